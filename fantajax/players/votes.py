@@ -154,8 +154,9 @@ def _matchdays(
 
 
 def _sections(label: str, rows: list[Row], headers: Headers) -> list[_Section]:
-    """A heading is a title if it names a matchday, and otherwise the club below it."""
+    """A heading that names a matchday is its title; the others above a header name the club."""
     sections, club, stray = [_Section()], "", None
+    headings: list[str] = []  # since the last player
     layout: dict[str, int] = {}
     header = None
     for row in rows:
@@ -166,12 +167,14 @@ def _sections(label: str, rows: list[Row], headers: Headers) -> list[_Section]:
                 sections.append(_Section())
             if not sections[-1].records:
                 sections[-1].title += f"{text}\n"
-            club = "" if names_matchday else text
+            headings += [] if names_matchday else [text]
+            club = _club_among(headings)
         elif not row.filled[0].isdecimal() and (found := _layout(label, row, headers)):
             if stray:
                 raise UserError(f"{label}, {stray.place}: a player above the first header")
             layout, header = found, row
         elif header:
+            headings = []
             record = {"club": club} | {name: row[column] for name, column in layout.items()}
             if fold(record["role"]) not in _COACH and not fold(row.filled[0]).startswith("total"):
                 _check_width(label, row, header)
@@ -190,6 +193,11 @@ def _is_heading(row: Row) -> bool:
     unsplit = re.search(r"([,;|].*){8}", text)
     alone = len(set(row.filled)) <= 2 and set(beside) <= {text, ""}
     return alone and not text.isdecimal() and not unsplit
+
+
+def _club_among(headings: list[str]) -> str:
+    """Notices and titles are wordier than a club's name. Of equals, the last."""
+    return min(reversed(headings), key=lambda text: len(text.split()), default="")
 
 
 def _check_width(label: str, row: Row, header: Row) -> None:

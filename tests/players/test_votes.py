@@ -83,6 +83,8 @@ def test_only_the_leagues_sheet_of_a_workbook_is_read(tmp_path, clean):
         (lambda text: text.replace(HEADER, HEADER.upper()).replace("\n", ",,\n\n"), "utf-8-sig"),
         (lambda text: text.replace("6*", "s.v.").replace(",0", ","), "utf-8"),
         (lambda text: text.replace("Borgo", "Borgo,,,,,,,,,,,,,seen on TV"), "utf-8"),
+        (lambda text: text.replace(HEADER, f"Voti ufficiali\n{HEADER}"), "utf-8"),
+        (lambda text: text.replace("Borgo", "Posticipo\nBorgo\nGara rinviata"), "utf-8"),
         (lambda text: text.partition("\n")[2], "utf-8"),  # the name gives the matchday
     ],
 )
