@@ -93,6 +93,18 @@ def test_adds_is_the_scorers_difference_for_my_roster(advisor, pool):
     assert prices["adds"][rows].to_numpy() == pytest.approx(np.maximum(adds, 0), abs=0.01)
 
 
+def test_my_roster_orders_a_role_but_leaves_the_scale_that_champion_learnt(advisor, pool):
+    forwards = pool.index[pool["role"] == "A"]
+    for player in pool["id"][forwards[-3:]]:
+        advisor.sold(f"#{player}", "me", 1)
+    advisor.prices()
+    valuation, position = advisor.engine.load()._valuation, advisor.counsel().position
+    adds, usual = valuation.adds(position)[forwards], valuation.usual_adds(position)[forwards]
+    typical = valuation.surplus[forwards]
+    assert adds.max() > 1.1 * typical.max()  # beside three reserves
+    assert usual[adds.argsort()] == pytest.approx(np.sort(typical), abs=0.05)
+
+
 @pytest.mark.parametrize("role", ROLES)
 def test_a_better_projection_never_lowers_the_price_or_moves_the_market(advisor, pool, role):
     sell_in_turn(advisor, 10)

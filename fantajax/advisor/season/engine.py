@@ -151,8 +151,8 @@ class SeasonEngine(Insights):
     def _quotes(self, position: Position, valuation: Valuation, adds: np.ndarray) -> Quotes:
         listed, mine, bidder = valuation.game.auction, valuation.auction, self._bidder
         if isinstance(bidder, Champion):
-            table = table_of(listed, position)
-            return champion_quotes(listed, mine, bidder, table, adds, valuation.lift(position))
+            table, usual = table_of(listed, position), valuation.usual_adds(position)
+            return champion_quotes(listed, mine, bidder, table, adds, usual)
         private: Any = first_private(mine, bidder, self._seed)
         table, private = replayed(listed, position, bidder, private)
         return bidder_quotes(mine, bidder, table, private)

@@ -24,14 +24,13 @@ class Quotes(NamedTuple):
 
 @jax.jit
 def champion_quotes(
-    listed: Auction, mine: Auction, champion: Champion, table: Table, adds: Array, lift: Array
+    listed: Auction, mine: Auction, champion: Champion, table: Table, adds: Array, usual: Array
 ) -> Quotes:
     """In an ascending auction, each role's prices are one rising function of `adds`.
 
-    Its terms come from the `listed` forecasts. They were learnt for a typical roster and already
-    allow for a thin one, so each role's `lift` comes off, or it would count twice.
+    Its terms come from the `listed` forecasts. They were learnt on what players add to a typical
+    roster and already allow for mine, so it prices the `usual` adds, or mine would count twice.
     """
-    usual = adds - lift[listed.pool.role]
     plain = _with_usual_players(listed, usual)
     notes, role, everyone = take_notes(listed, table), listed.pool.role, jnp.arange(len(adds))
 

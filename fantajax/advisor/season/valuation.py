@@ -17,7 +17,7 @@ from fantajax.players.keepers import goals_kept, within_one_goal
 from fantajax.rules import MATCHES, ROLES
 from fantajax.scoring.expectations import Expectations
 from fantajax.scoring.season import worth_of
-from fantajax.scoring.squad import DEFENDER
+from fantajax.scoring.squad import KEEPER
 
 BATCH = 256  # rosters scored in one call
 
@@ -56,18 +56,17 @@ class Valuation:
             self._last_adds = roster, self._adds_to(roster)
         return self._last_adds[1]
 
-    def lift(self, position: Position) -> np.ndarray:
-        """[roles] how much more an outfield regular adds to my roster than to a typical one.
+    def usual_adds(self, position: Position) -> np.ndarray:
+        """[pool] `adds` on the scale of a typical roster, in the order that mine gives each role.
 
-        Regulars are the second round of the role, by the list's forecasts.
+        Keepers keep their own, since those of one club share a goal.
         """
-        pool, teams = jax.device_get(self.game.auction.pool), position.rules.teams
-        more, lift = self.adds(position) - self.surplus, np.zeros(len(ROLES), np.float32)
-        for role in range(DEFENDER, len(ROLES)):
-            ranked = pool.by_value[: len(self.players)]
-            regulars = ranked[position.roles[ranked] == role][: 2 * teams][-teams:]
-            lift[role] = more[regulars].sum() / teams
-        return lift
+        adds = self.adds(position)
+        usual = adds.copy()
+        for role in np.unique(position.roles[position.roles != KEEPER]):
+            rows = np.flatnonzero(position.roles == role)
+            usual[rows] = np.interp(adds[rows], np.sort(adds[rows]), np.sort(self.surplus[rows]))
+        return usual
 
     def my_roster(self, position: Position) -> np.ndarray:
         mine = np.flatnonzero(position.owners == position.me)
