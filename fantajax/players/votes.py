@@ -156,7 +156,7 @@ def _matchdays(
 def _sections(label: str, rows: list[Row], headers: Headers) -> list[_Section]:
     """A heading that names a matchday is its title; the others above a header name the club."""
     sections, club, stray = [_Section()], "", None
-    headings: list[str] = []  # since the last player
+    headings: list[str] = []  # since the last player; "" for a title
     layout: dict[str, int] = {}
     header = None
     for row in rows:
@@ -167,14 +167,14 @@ def _sections(label: str, rows: list[Row], headers: Headers) -> list[_Section]:
                 sections.append(_Section())
             if not sections[-1].records:
                 sections[-1].title += f"{text}\n"
-            headings += [] if names_matchday else [text]
-            club = _club_among(headings)
+            headings.append("" if names_matchday else text)
         elif not row.filled[0].isdecimal() and (found := _layout(label, row, headers)):
             if stray:
                 raise UserError(f"{label}, {stray.place}: a player above the first header")
             layout, header = found, row
         elif header:
-            headings = []
+            if headings:
+                club, headings = _club_among(headings), []
             record = {"club": club} | {name: row[column] for name, column in layout.items()}
             if fold(record["role"]) not in _COACH and not fold(row.filled[0]).startswith("total"):
                 _check_width(label, row, header)
@@ -197,7 +197,7 @@ def _is_heading(row: Row) -> bool:
 
 def _club_among(headings: list[str]) -> str:
     """Notices and titles are wordier than a club's name. Of equals, the last."""
-    return min(reversed(headings), key=lambda text: len(text.split()), default="")
+    return min(filter(None, reversed(headings)), key=lambda text: len(text.split()), default="")
 
 
 def _check_width(label: str, row: Row, header: Row) -> None:
