@@ -1,20 +1,19 @@
 """Train `generalist` in simulation alone, and write it into the package.
 
-python experiments/generalist.py [--out FILE]
+python experiments/generalist.py [--out FILE] [--rounds N] [--width N] [--leagues N]
 python experiments/generalist.py --ddqn [--out FILE]
 
-The second is an ordinary run of one seed, for `--init generalist`, which goes on if it was stopped.
-Both keep their last weights.
+The first is sized for a GPU: a round plays 64 auctions in each of 1.5 x `width` leagues. The second
+is an ordinary run of one seed, for `--init generalist`. Both go on from runs/ if they were stopped,
+and keep their last weights.
 """
 
 import shutil
 from pathlib import Path
 
-import jax
 import tyro
-from lib.generalist import learning
 from lib.generalist.leagues import courses
-from lib.generalist.learning import Stage
+from lib.generalist.rounds import train as train_generalist
 
 from fantajax import DDQN, Training, train
 from fantajax.arrays.files import save_arrays
@@ -24,41 +23,10 @@ from fantajax.cli.console import say
 from fantajax.games.distribution import Leagues
 from fantajax.runs.folder import RunFolder
 
-STAGES = (
-    # While the critic is young, returns are long and steps are short.
-    Stage(
-        rounds=40,
-        noise=(0.28, 0.26),
-        actor_rate=1.2e-3,
-        call_rate=0.1,
-        last_share=0.86,
-        trace_decay=0.95,
-        curvature=6.0,
-        bid_visits=120,
-    ),
-    Stage(rounds=45, noise=(0.2, 0.15), bid_visits=50, copies=0.1, in_turn=("usual",)),
-    Stage(rounds=160, noise=(0.2, 0.12)),
-    Stage(
-        rounds=75,
-        noise=(0.15, 0.1),
-        actor_rate=3e-4,
-        critic_rate=8e-4,
-        call_rate=0.02,
-        bid_visits=120,
-        copies=0.4,
-    ),
-    Stage(
-        rounds=70,
-        noise=(0.18, 0.1),
-        actor_rate=4e-4,
-        call_rate=0.02,
-        bid_visits=80,
-        copies=0.2,
-        regular=("usual", "usual", "drawn", "drawn"),
-    ),
-)
 AGENT = DDQN.for_game(
     "season",
+    share_targets=False,
+    shaping=1.0,
     lockstep=128,
     hidden=(128, 64),
     batch_size=256,
@@ -77,15 +45,6 @@ AGENT = DDQN.for_game(
 LEAGUES = Leagues(count=512, per_pool=1, copies=(0, 1), steady=False, seed=1)
 
 
-def train_generalist(out: Path) -> None:
-    leagues = courses()
-    learner = learning.untrained(leagues, jax.random.key(0))
-    for number, stage in enumerate(STAGES, 1):
-        learner = learning.train(learner, leagues, stage, jax.random.key(number))
-        say(f"Stage {number} of {len(STAGES)} is over")
-    save_arrays(out, learner.weights, {"kind": "generalist", "format": GENERALIST_FORMAT})
-
-
 def train_ddqn(out: Path) -> None:
     folder = RunFolder(Path("runs/generalist"))
     training = Training(seeds=1, episodes=320_000, leagues=LEAGUES, holdout="sweep", baselines=())
@@ -93,10 +52,21 @@ def train_ddqn(out: Path) -> None:
     shutil.copyfile(folder.policy_paths()[0], out)
 
 
-def main(ddqn: bool = False, out: Path | None = None) -> None:
+def main(
+    ddqn: bool = False,
+    out: Path | None = None,
+    rounds: int = 200,
+    width: int = 512,
+    leagues: int = 1024,
+) -> None:
     runtime.configure()
     out = out or (SHIPPED_DDQN if ddqn else SHIPPED)
-    (train_ddqn if ddqn else train_generalist)(out)
+    if ddqn:
+        train_ddqn(out)
+    else:
+        checkpoint = Path("runs/generalist.safetensors")
+        weights = train_generalist(courses(leagues), rounds, width, checkpoint)
+        save_arrays(out, weights, {"kind": "generalist", "format": GENERALIST_FORMAT})
     say(f"Wrote {out}")
 
 

@@ -45,6 +45,11 @@ def setting(default: Any, low: float = 0, high: float = math.inf, traced: bool =
     return _checked(default, Annotated[FiniteFloat, between(low, high)], traced)
 
 
+def shaping_weight(default: float) -> Any:
+    requirement = Annotated[float, between(0, 1)]
+    return struct.field(default=default, kw_only=True, metadata={"requirement": requirement})
+
+
 def size(default: int, high: int, low: int = 1) -> Any:
     """An integer that fixes a shape."""
     return _checked(default, Annotated[int, between(low, high)])
@@ -87,6 +92,7 @@ class Trajectory(NamedTuple):
     alive: Array  # the auction had not ended before this step
     done: Array  # it has ended after it
     extras: Any  # whatever `act` returned beside the action
+    record: Any = None  # what the game added: `Game.alike`, for an agent that `reads_alike`
 
     @property
     def decision(self) -> Array:
@@ -124,9 +130,7 @@ class Agent(struct.PyTreeNode):
     """The learning rate falls linearly to this share of itself; 1 keeps it constant."""
     max_grad_norm: float = setting(10.0, low=1e-9)
     """Gradients are clipped to this global norm."""
-    shaping: float = struct.field(
-        default=1.0, kw_only=True, metadata={"requirement": Annotated[float, between(0, 1)]}
-    )
+    shaping: float = shaping_weight(1.0)
     """The weight in the rewards of the encoding's potential, if it has one."""
     torso: str = struct.field(pytree_node=False, default="mlp", kw_only=True)
     """The networks' hidden layers: `mlp`, `sets` or a registered name."""
@@ -147,6 +151,11 @@ class Agent(struct.PyTreeNode):
     def observing(self, game: Game) -> Self:
         """The agent, told where a game's observations hold sets, and how long its rounds are."""
         return self.replace(layout=game.layout, fill=game.mean_steps / game.horizon)
+
+    @property
+    def reads_alike(self) -> bool:
+        """Whether `learn` is given `Game.alike`, in `Trajectory.record`."""
+        return False
 
     def init(self, key: Key, blank: Observation) -> Any:
         """The training state, given zeros in the shape of one observation."""

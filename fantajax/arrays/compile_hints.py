@@ -5,7 +5,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import jax
 import jax.numpy as jnp
@@ -13,6 +13,8 @@ from jax import Array
 from jax.experimental.xla_metadata import set_xla_metadata
 
 T = TypeVar("T")
+
+FEW = 8  # lanes
 
 
 @jax.jit
@@ -53,6 +55,27 @@ def either(condition: Array | bool, usual: Callable[[], T], other: Callable[[], 
     if isinstance(condition, bool):
         return usual() if condition else other()
     return rarely(~condition, other, usual())
+
+
+def a_few_at_a_time(function: Callable[..., T]) -> Callable[..., T]:
+    """Under `vmap` on a CPU, it takes small batches of lanes, whose arrays stay in the cache."""
+    batched = jax.custom_batching.custom_vmap(function)
+
+    @batched.def_vmap
+    def _(size: int, mapped: list[Any], *arguments: Any) -> tuple[T, Any]:
+        tree: Any
+        leaves, tree = jax.tree.flatten(arguments)
+        own = {at: leaves[at] for at, x in enumerate(jax.tree.leaves(mapped)) if x}
+
+        def in_one_lane(own: dict[int, Array]) -> T:
+            return function(*tree.unflatten(own.get(at, x) for at, x in enumerate(leaves)))
+
+        few = max(n for n in range(1, FEW + 1) if size % n == 0)
+        few = few if jax.default_backend() == "cpu" else size
+        results = jax.lax.map(in_one_lane, own, batch_size=few)
+        return results, jax.tree.map(lambda _: True, results)
+
+    return batched
 
 
 @jax.jit

@@ -6,6 +6,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
+from fantajax.arrays.compile_hints import once
 from fantajax.auction.ledger import Ledger, Sale
 from fantajax.auction.pool import Pool, Stock
 
@@ -49,8 +50,8 @@ class Table(NamedTuple):
 
     def values(self, pool: Pool, role: Array) -> Array:
         """[depth] the projected values of team 0's players in one role, and 0 in empty slots."""
-        standings = self.rosters[..., 0][:, role]
-        return (standings != EMPTY) * pool.ranked_values.at[standings].get(mode="clip")
+        standings = once(self.rosters[..., 0][:, role])
+        return once((standings != EMPTY) * pool.ranked_values.at[standings].get(mode="clip"))
 
     def owed(self, least: Array) -> Array:
         """[roles, teams] how many more players each must buy, to have the `least` of each role."""
@@ -61,12 +62,12 @@ class Table(NamedTuple):
         role = pool.role[player]
         in_role = jnp.arange(len(self.takings)) == role
         rosters, buyer = jnp.asarray(self.rosters), (sale.buyer * jnp.arange(len(sale.buyer))).sum()
-        owned = rosters[:, role, buyer]
+        owned = once(rosters[:, role, buyer])
         newcomer = jnp.where(sale.buyer.any(), pool.standing[player], EMPTY)
-        owned = jnp.minimum(owned, jnp.maximum(newcomer, jnp.pad(owned[:-1], (1, 0))))
+        owned = once(jnp.minimum(owned, jnp.maximum(newcomer, jnp.pad(owned[:-1], (1, 0)))))
         return self._replace(
             ledger=self.ledger.record(role, sale),
-            rosters=rosters.at[:, role, buyer].set(owned, mode="promise_in_bounds"),
+            rosters=once(rosters.at[:, role, buyer].set(owned, mode="promise_in_bounds")),
             unsold=self.unsold.without(pool, player, sale.price > 0),
             to_come=self.to_come.without(pool, player, held),
             takings=self.takings + in_role * sale.price,

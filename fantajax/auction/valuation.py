@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from jax import Array
 
+from fantajax.arrays.compile_hints import once
 from fantajax.rules import ROLES, Rules
 
 
@@ -65,4 +66,4 @@ def insert(values: Array, newcomer: Array) -> Array:
 
 def gain(values: Array, weights: Array, newcomer: Array) -> Array:
     """What inserting it adds to the weighted sum."""
-    return (weights * (insert(values, newcomer) - values)).sum()
+    return once(weights * (insert(values, newcomer) - values)).sum()

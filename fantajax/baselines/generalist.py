@@ -19,6 +19,7 @@ from fantajax.auction.auction import Auction
 from fantajax.auction.bidder import Bidder, View
 from fantajax.auction.ledger import Sale
 from fantajax.auction.table import NOBODY
+from fantajax.baselines.champion import MOST_ANCHOR
 from fantajax.games.worth_encoding import HURDLE, PRESENCE, WorthEncoder, appraise
 from fantajax.rivals.mantra import call_for_an_eleven
 from fantajax.scoring.mantra_worth import OUTFIELD, Needs
@@ -28,7 +29,7 @@ SHIPPED = Path(__file__).with_name("generalist.safetensors")
 SHIPPED_DDQN = SHIPPED.with_stem("generalist_ddqn")  # what `--init generalist` starts from
 GENERALIST_FORMAT = 1
 OF_THE_TABLE = np.r_[5:18, 19:23, 29:50]  # the features of encoding 4 that ignore the player
-MOST_ANCHOR = 0.25  # the weight of the market in a price, which must stay its own opinion
+SIGNS = 10  # of a call
 
 
 class Weights(NamedTuple):
@@ -47,31 +48,27 @@ class Terms(NamedTuple):
     rate: Array  # log of a factor on its credits per point
     bend: Array  # how that factor changes with a player's edge over the hurdle
     presence: Array  # log of a factor on what a regular's presence adds
+    fit: Array  # how far it trusts what he adds to its own roster, beyond a typical one
     anchor: Array  # how far it follows the reference price
     curse: Array  # how much worse a player is, if the room lets him go for less than that
-    # What it makes of a call: see `Offer.signs`.
-    early: Array
-    late: Array
-    off_turn: Array
-    my_early: Array
-    my_late: Array
-    my_call: Array
     # Log of the most that it offers in a first-price auction, over the reference...
     shade: Array
     shade_by_price: Array  # ...and its change with that price...
     shade_by_call: Array  # ...and with an early call
+    readings: Array  # [SIGNS] what it makes of each of `Offer.signs`
 
 
 class Offer(NamedTuple):
     """What the terms apply to. Points are in `Auction.mean_value`."""
 
     adds: Array
+    fit: Array  # the part of that which a typical roster would not get
     presence: Array  # over a filler's
     slot_value: Array  # of the role's average player to come
     rate: Array  # its spare credits over the points that it has to win
     reference: Array  # his price
     usual_rate: Array  # the room's credits per point
-    signs: Array  # [6] how far from his turn a rival called him, and likewise if it did itself
+    signs: Array  # [SIGNS] how far from his turn he was called, and by whom
     knowledge: Array
     ascending: Array
 
@@ -144,14 +141,14 @@ def network(weights: Weights, features: Array) -> Terms:
     inputs = jnp.clip((features - weights.centre) / weights.spread, -6, 6)
     hidden = jnp.tanh(layer(jnp.tanh(layer(inputs, weights.first)), weights.second))
     outputs = layer(jnp.concatenate([hidden, inputs / 4], -1), weights.output)
-    return Terms(*jnp.moveaxis(outputs, -1, 0))
+    return Terms._make([*jnp.moveaxis(outputs[..., :-SIGNS], -1, 0), outputs[..., -SIGNS:]])
 
 
 def premium(terms: Terms, lot: Offer) -> Array:
     """The credits above 1 at which it would as soon go on without him; negative if it passes."""
-    readings = terms.early, terms.late, terms.off_turn, terms.my_early, terms.my_late, terms.my_call
-    news = 4 * lot.knowledge * sum(x * lot.signs[..., at] for at, x in enumerate(readings))
+    news = 4 * lot.knowledge * (terms.readings * lot.signs).sum(-1)
     edge = lot.adds + PRESENCE * jnp.exp(terms.presence) * lot.presence + news
+    edge += 0.5 * jnp.tanh(terms.fit) * lot.fit
     edge -= HURDLE * lot.slot_value + terms.hurdle
     rate, small = lot.rate * jnp.exp(terms.rate), 0.2 * lot.usual_rate
 
@@ -172,21 +169,36 @@ def premium(terms: Terms, lot: Offer) -> Array:
 
 
 def offer(view: View) -> Offer:
-    auction, caller, expected = view.auction, view.table.caller, view.auction.expectations
-    lot, early = appraise(view), _earliness(view, view.player)
+    auction, lot, expected = view.auction, appraise(view), view.auction.expectations
     presence = expected.players.presence[view.player] - expected.filler.presence[view.role]
-    sides = jnp.maximum(early, 0), jnp.minimum(early, 0)
-    by_rival, by_me = jnp.hstack([*sides, jnp.tanh(4 * early) / 4]), jnp.hstack([*sides, 0.25])
+    adds = lot.adds - PRESENCE * presence
     return Offer(
-        adds=lot.adds - PRESENCE * presence,
+        adds=adds,
+        fit=adds - auction.pool.surplus[view.player] / auction.mean_value,
         presence=presence,
         slot_value=lot.slot_values[view.role],
         rate=lot.rate,
         reference=view.reference_price,
         usual_rate=_usual_rate(auction),
-        signs=jnp.hstack([caller[1:].any() * by_rival, caller[0] * by_me]),
+        signs=_signs(view, presence),
         knowledge=auction.knowledge,
         ascending=auction.ascending,
+    )
+
+
+def _signs(view: View, presence: Array) -> Array:
+    auction, caller, early = view.auction, view.table.caller, _earliness(view, view.player)
+    sides = jnp.maximum(early, 0), jnp.minimum(early, 0)
+    overtaken = view.table.to_come.count_among(auction.pool.dearer[view.player])
+    overtaken /= overtaken + 1 + 0.12 * auction.teams * auction.quotas[view.role]
+    dearness = jnp.tanh(jnp.log(view.reference_price / _usual_rate(auction)))
+    by_rival = jnp.tanh(4 * early) / 4, overtaken / 2 - 0.25, early * presence, early * dearness / 2
+    by_me = 0.25, early * presence
+    return jnp.hstack(
+        [
+            caller[1:].any() * jnp.hstack([*sides, *by_rival]),
+            caller[0] * jnp.hstack([*sides, *by_me]),
+        ]
     )
 
 
@@ -210,7 +222,12 @@ def table_features(view: View) -> Array:
     mine, rivals = ledger.slots[:, 0], ledger.has_room(role)[1:]
     quoted = 0 if auction.quotations is None else pool.needed @ (auction.quotations - 1)
     owed = mine if auction.min_quotas is None else table.owed(auction.min_quotas)[:, 0]
+    later = mine * (jnp.arange(len(mine)) != role)
+    bargains = jax.vmap(jax.vmap(table.to_come.count_among))(pool.bargains[:, ::2])
+    bargains /= jnp.maximum(ledger.slots.sum(1), 1)[:, None]
     ratios = {
+        "the other roles' bargains per slot": ((later[:, None] * bargains).sum(0) + 0.3)
+        / (later.sum() + 1),
         "a point's credits": usual_rate / 20,
         "the richest rival's credits": (ledger.spare()[1:] * rivals).max() / auction.budget + 0.02,
         "players to come per slot": (table.to_come.needed[role] + 1)

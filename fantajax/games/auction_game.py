@@ -152,6 +152,26 @@ class AuctionGame(Game):
         state, reward, _ = self.sell(state, once(self.encoder.bid(self.view(state), action)))
         return state, reward
 
+    def alike(self, state: State, action: Array, after: State) -> Array:
+        """All bids above the price, or all too low to have set it, whichever holds its own."""
+        view, table, actions = self.view(state), state.table, self.actions(state)
+        bids = jax.vmap(self.encoder.bid, (None, 0))(view, actions)
+        bids = once(self.auction.legal(table, state.player, bids))
+        mine = jnp.where(actions == action, bids, 0).max()
+        price = (table.ledger.credits - after.table.ledger.credits).sum()
+        unopposed = self.auction.ascending & table.caller[0] & (price == 1)
+        above = jnp.minimum(bids, mine) > price - unopposed
+        below = jnp.maximum(bids, mine) < price - self.auction.ascending
+        return (bids == mine) | above | below
+
+    def recount(self, state: State, action: Array, after: State) -> Lot:
+        """The lot, with the learner's bid alone."""
+        bid = self.auction.legal(
+            state.table, state.player, self.encoder.bid(self.view(state), action)
+        )
+        paid = state.table.ledger.credits - after.table.ledger.credits
+        return Lot(state.player, bid[None], Sale(paid > 0, paid.sum()), ~state.done)
+
     def sell(self, state: State, bid: Any = None, call: Any = None) -> tuple[State, Array, Lot]:
         """One lot, given the learner's bid in credits: the next state, its reward, the record."""
         seating, lot = self.opponents.run_lot(

@@ -170,7 +170,7 @@ class Leagues:
                     league = self._with_house_rules(dataclasses.replace(rules, **drawn), pool, rng)
                     league.check_pool(pool)
                     if self.room_spread:
-                        league = league.with_crowd(_rooms(rules.rooms, self.room_spread, seed))
+                        league = league.with_crowd(stray_rooms(rules.rooms, self.room_spread, seed))
                     leagues.append(League(pool, league))
                     break
         if not leagues:
@@ -334,7 +334,7 @@ def _choice(rng: np.random.Generator, options: tuple[T, ...]) -> T:
     return options[rng.integers(len(options))]
 
 
-def _rooms(usual: Rooms, spread: float, seed: int) -> Rooms:
+def stray_rooms(usual: Rooms, spread: float, seed: int) -> Rooms:
     """Real rooms call in a looser order more often than in a stricter one."""
     rng = np.random.default_rng([seed, 2])
     factors = {name: rng.lognormal(0, spread) for name in DOUBTED}

@@ -78,7 +78,7 @@ class LotEncoder(Encoder):
         shopping = (unsold.premium_per_slot(room) * mine).sum()
         spare, credit = ledger.spare()[0], budget / 500
         better = unsold.count_among(pool.better[player])
-        role_score = (table.values(pool, role) * auction.weights[role]).sum()
+        role_score = once(table.values(pool, role) * auction.weights[role]).sum()
 
         ratios = {
             "reference price": reference / budget,

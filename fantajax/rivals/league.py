@@ -9,6 +9,7 @@ import numpy as np
 from jax import Array
 
 from fantajax.arrays import hash_rng
+from fantajax.arrays.compile_hints import once
 from fantajax.arrays.hash_rng import Stream
 from fantajax.auction.auction import Auction
 from fantajax.auction.bidder import Crowd, View
@@ -47,7 +48,7 @@ def style_lean(view: View, tastes: Tastes, premium: Array) -> Array:
     """[teams] the log of the factor that each team's style puts on its bid."""
     boldness, star_bias, haste = tastes.styles
     roster_size = view.auction.quotas.sum()
-    stardom = jnp.log((1 + premium) / (view.auction.budget / roster_size))
+    stardom = once(jnp.log((1 + premium) / (view.auction.budget / roster_size)))
     return boldness + star_bias * stardom + haste * view.table.ledger.slots.sum(0) / roster_size
 
 

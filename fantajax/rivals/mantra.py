@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import jax.numpy as jnp
 from jax import Array
 
-from fantajax.arrays.compile_hints import rarely
+from fantajax.arrays.compile_hints import once, rarely
 from fantajax.auction.auction import Auction
 from fantajax.auction.bidder import View
 from fantajax.auction.ledger import Sale
@@ -15,24 +15,24 @@ from fantajax.scoring.mantra_worth import OUTFIELD, Needs
 
 class Rosters(NamedTuple):
     habits: Habits
-    loads: Array  # [teams, loads] as `Crowding` counts them
+    scarcity: Array  # [teams, loads] as `Crowding` measures it
     needs: Needs  # [teams]
 
 
 class MantraRivals(SeasonRivals):
     def start(self, auction: Auction, key: Array, news: Any) -> Rosters:  # type: ignore[override]
         tables = auction.expectations.mantra
-        loads = jnp.zeros((auction.seats, len(tables.crowding.scale)))
+        scarcity = jnp.ones((auction.seats, len(tables.crowding.scale)))
         needs = Needs.at_first(tables, auction.seats)
-        return Rosters(super().start(auction, key, news), loads, needs)
+        return Rosters(super().start(auction, key, news), scarcity, needs)
 
     def bids(self, view: View, rosters: Rosters) -> Array:  # type: ignore[override]
         """A team's price moves with what he adds to its own roster."""
         auction, player = view.auction, view.player
         tables, room = auction.expectations.mantra, view.table.ledger.slots[OUTFIELD]
-        shift = tables.crowding.shift(rosters.loads, player)
+        shift = once(tables.crowding.shift(rosters.scarcity, player))
         factor = jnp.clip(1 + shift / (auction.pool.value(player) + auction.mean_value), 0, 1.5)
-        allowed = rosters.needs.allow(tables.slots[player], room) | (view.role != OUTFIELD)
+        allowed = once(rosters.needs.allow(tables.slots[player], room) | (view.role != OUTFIELD))
         return allowed * jnp.round(factor * super().bids(view, rosters.habits))
 
     def call(self, view: View, rosters: Rosters) -> Array:  # type: ignore[override]
@@ -46,9 +46,10 @@ class MantraRivals(SeasonRivals):
         tables, bought = auction.expectations.mantra, sale.buyer & (view.role == OUTFIELD)
         owned = auction.quotas[OUTFIELD] - view.table.ledger.slots[OUTFIELD]
         usual = tables.crowding.typical[(bought * owned).sum().astype(int)]
+        change = once(tables.crowding.scarcity(tables.crowding.shares[player] - usual))
         return Rosters(
             super().remember(view, sale, rosters.habits),
-            rosters.loads + bought[:, None] * (tables.crowding.shares[player] - usual),
+            rosters.scarcity * jnp.where(bought[:, None], change, 1),
             rosters.needs.after(tables.slots[player], bought),
         )
 

@@ -9,7 +9,7 @@ import pandas as pd
 from jax import Array
 
 from fantajax.arrays import hash_rng
-from fantajax.arrays.compile_hints import either
+from fantajax.arrays.compile_hints import either, once
 from fantajax.arrays.hash_rng import Stream
 from fantajax.auction.auction import LAST_RANK, MIDDLE_RANK, ROLE_RANKS, Auction, sort_players
 from fantajax.auction.bidder import View
@@ -114,7 +114,7 @@ class SeasonRivals(LeagueRivals):
 
     def bids(self, view: View, habits: Habits) -> Array:  # type: ignore[override]
         tastes, auction, slots = habits.tastes, view.auction, view.table.ledger.slots
-        opinion = self._opinion(tastes.salt, view.player, view.news)
+        opinion = once(self._opinion(tastes.salt, view.player, view.news))
         spare, pace = self._pace(view, habits)
         bid, temptation = self.appraise(view, tastes, opinion, pace)
         bid = jnp.minimum(bid, spare + 1)

@@ -21,7 +21,7 @@ from fantajax.scoring.truth import Forecast
 OUTFIELD = 1  # the quota group of all but the keepers
 ZONES = ("Dc", "Dd Ds E", "Dc B Dd Ds", "M C", "T W", "Pc", "A Pc", "T W A Pc")
 _TYPICAL_ROSTERS, _UNEVEN_ROSTERS, _NEWCOMERS = 8, 160, 12
-_SCARCEST = 1.5  # in `Crowding.scale`, the shortage beyond which a zone is worth no more
+_SCARCEST = np.exp(1.5)  # the `Crowding.scarcity` beyond which a zone is worth no more
 
 
 class Crowding(NamedTuple):
@@ -39,12 +39,16 @@ class Crowding(NamedTuple):
         owned = (outfield != NOBODY)[..., None]
         return (owned * (self.shares[outfield] - self.typical)).sum(-2)
 
-    def terms(self, load: Array, player: Array) -> Array:
-        return self.shares[player] * (jnp.exp(jnp.minimum(-load / self.scale, _SCARCEST)) - 1)
+    def scarcity(self, load: Array) -> Array:
+        """1 for a typical roster. That of a sum of loads is the product of theirs."""
+        return jnp.exp(-load / self.scale)
 
-    def shift(self, load: Array, player: Array) -> Array:
+    def terms(self, scarcity: Array, player: Array) -> Array:
+        return self.shares[player] * (jnp.minimum(scarcity, _SCARCEST) - 1)
+
+    def shift(self, scarcity: Array, player: Array) -> Array:
         """The points that he adds beyond his surplus: fewer where his positions are crowded."""
-        return (self.weights * self.terms(load, player)).sum(-1)
+        return (self.weights * self.terms(scarcity, player)).sum(-1)
 
 
 class Needs(NamedTuple):
@@ -98,7 +102,8 @@ class MantraTables(NamedTuple):
         return mantra_points(groups, self.formations, *rules)
 
     def shift(self, roster: Array, player: Any) -> Array:
-        return self.crowding.shift(self.crowding.load(roster[OUTFIELD]), player)
+        crowding = self.crowding
+        return crowding.shift(crowding.scarcity(crowding.load(roster[OUTFIELD])), player)
 
 
 def appraise_pool(
@@ -145,7 +150,8 @@ def appraise_pool(
     crowding = Crowding(shares, shares[rounds].mean(1), 2 * loads.std(0) + 1e-3, None)
     there = points(uneven, newcomers, 1) - points(uneven, needed[:1], 0)
     change = players.presence[newcomers] * there - adds[newcomers]
-    terms = np.asarray(crowding.terms(loads[:, None], newcomers), np.float64)  # type: ignore[arg-type]
+    scarcity = crowding.scarcity(loads[:, None])
+    terms = np.asarray(crowding.terms(scarcity, newcomers), np.float64)  # type: ignore[arg-type]
     weights, _ = nnls(terms.reshape(change.size, -1), change.ravel())
     return jax.tree.map(np.float32, (worth, crowding._replace(weights=weights)))
 

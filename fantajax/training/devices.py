@@ -15,7 +15,7 @@ from fantajax.training.limits import free_memory
 
 # The lots that a core plays in one call. With more, the call's scratch memory passes 32 MiB, which
 # glibc maps afresh every time, and page faults take a fifth of training.
-CPU_LOTS = 48_000
+CPU_LOTS = int(__import__("os").environ.get("LOTS", 48_000))
 
 # Lanes keep the cores busy. XLA would also split small loops among threads, which costs more than
 # the loops do.
@@ -40,6 +40,9 @@ class Lanes:
         """Compile `function` over lanes of its first `mapped` arguments; the rest are shared."""
 
         def on_device(*arguments: Any) -> Any:
+            if self.per_device == 1:  # `vmap` would only slow the tracing and the products
+                own = jax.tree.map(itemgetter(0), arguments[:mapped])
+                return jax.tree.map(itemgetter(None), function(*own, *arguments[mapped:]))
             return jax.vmap(lambda *own: function(*own, *arguments[mapped:]))(*arguments[:mapped])
 
         def everywhere(*arguments: Any) -> Any:
@@ -56,6 +59,13 @@ class Lanes:
         """Host arrays with a leading axis of runs, onto the devices."""
         runs = np.arange(self.per_device * self.mesh.size) % self.count
         return self._place(jax.tree.map(lambda x: np.asarray(x)[runs], tree), "lanes")
+
+    def shapes_of(self, results: Any) -> Any:
+        """A traced `map`'s `out_info`, as the arguments of another."""
+        sharding = NamedSharding(self.mesh, PartitionSpec("lanes"))
+        return jax.tree.map(
+            lambda x: jax.ShapeDtypeStruct(x.shape, x.dtype, sharding=sharding), results
+        )
 
     def share(self, tree: Any) -> Any:
         return self._place(jax.device_get(tree))

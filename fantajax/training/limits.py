@@ -1,7 +1,9 @@
 """The memory and cores that this process may take, within a container or a SLURM job."""
 
+import ctypes
 import math
 import os
+import platform
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
@@ -16,6 +18,12 @@ def free_memory() -> int:
     """In bytes."""
     limits = _limits("memory", ["memory.max"], ["memory.limit_in_bytes"])
     return min([psutil.virtual_memory().available, *(size for (size,) in limits)])
+
+
+def release_memory() -> None:
+    """Compiling frees hundreds of megabytes, which glibc would keep for that thread alone."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def usable_cores() -> int:

@@ -17,6 +17,7 @@ from fantajax.auction.play import Outcome, auction_keys
 from fantajax.runs.checkpoint import Snapshot
 from fantajax.training import steps
 from fantajax.training.devices import Shifts, in_background
+from fantajax.training.limits import release_memory
 
 EVALUATION_BATCH = 64  # auctions a seed plays in lockstep when it is scored
 
@@ -45,23 +46,39 @@ class Trainer:
         # A checkpoint passes through two more copies.
         self._state_bytes = 3 * self.learners * size / lanes.mesh.size
         lanes.require_memory(self._state_bytes)
-        self._compiling = in_background(self._lower(shapes).compile)
 
-    def _lower(self, shapes: Any) -> Any:
-        arguments = (self.agents[0], self.seeds[0], shapes, self.game, np.int32(0), np.float32(0))
-        return self.shifts.lanes.map(steps.iterate, 3, donate=(2,)).lower(*arguments)
+        # The halves of an iteration are programs of their own, so that they compile side by side.
+        own, when = (self.agents[0], self.seeds[0], shapes), (np.int32(0), np.float32(0))
+        explore = self._trace_exploring(*own, *when)
+        self._exploring = in_background(explore.lower().compile)
+        played = lanes.shapes_of(explore.out_info)
+        learn = lanes.map(steps.learn, 4, donate=(2,)).lower(*own, played, *when)
+        self._learning = in_background(learn.compile)
+
+    def _trace_exploring(self, agent: Agent, seed: Array, state: Any, *when: Any) -> Any:
+        return self.shifts.lanes.map(steps.explore, 3).trace(agent, seed, state, self.game, *when)
 
     @cached_property
-    def _iterate(self) -> Any:
-        program = self._compiling.result()
-        scratch = program.memory_analysis().temp_size_in_bytes
-        self.shifts.lanes.require_memory(self._state_bytes + scratch)
-        return program
+    def _programs(self) -> tuple[Any, Any]:
+        programs = self._exploring.result(), self._learning.result()
+        exploring, learning = (x.memory_analysis() for x in programs)
+        scratch = max(exploring.temp_size_in_bytes, learning.temp_size_in_bytes)
+        played = exploring.output_size_in_bytes * len(self.agents)
+        self.shifts.lanes.require_memory(self._state_bytes + played + scratch)
+        return programs
+
+    def _iterate(self, agent: Agent, seed: Array, state: Any, *others: Any) -> tuple[Any, Any]:
+        """`others` are the rest of the arguments of exploring, which end with the time."""
+        explore, learn = self._programs
+        return learn(agent, seed, state, explore(agent, seed, state, *others), *others[-2:])
 
     def warm_up(self, policies: Any) -> None:
         """Compile validation while an iteration compiles, and refuse one that would not fit."""
+        self._learning.result()  # three at once would only add to the peak of memory
+        release_memory()
         self.evaluate(policies, "validation", 1)
-        _ = self._iterate
+        _ = self._programs
+        release_memory()
 
     def validate_in(self, game: Game) -> None:
         """In place of the game that it trains in.
@@ -168,18 +185,28 @@ class Trainer:
         """[runs, count] outcomes of greedy play, all runs on the same auctions."""
         return self._outcomes(self._evaluate, (policies,), purpose, count, game)
 
+    def watch(self, policies: Any, game: Game) -> steps.Watched:
+        """By run, every lot of the first validation auctions."""
+        [turns] = self._play(self._evaluate, (policies,), "validation", 1, game)
+        return self.shifts.gather(turns)
+
     def _outcomes(
         self, play: Any, by_run: tuple[Any, ...], purpose: str, count: int, game: Game | None
     ) -> Outcome:
+        batches = self._play(play, by_run, purpose, count, game)
+        parts = [self.shifts.gather(x.outcome for x in turns) for turns in batches]
+        return jax.tree.map(lambda *x: np.hstack(x)[:, :count], *parts)
+
+    def _play(
+        self, play: Any, by_run: tuple[Any, ...], purpose: str, count: int, game: Game | None
+    ) -> Iterator[list[steps.Watched]]:
+        """Batch by batch, the result of each shift."""
         game = self.validation_game if game is None else self.shifts.lanes.share(game)
         batches = -(-count // EVALUATION_BATCH)
         keys = np.asarray(jax.random.key_data(auction_keys(0, purpose, batches * EVALUATION_BATCH)))
         turns = list(zip(self.agents, *map(self.shifts.spread, by_run), strict=True))
-        parts = [
-            self.shifts.gather(play(*turn, game, batch) for turn in turns)
-            for batch in np.split(keys, batches)
-        ]
-        return jax.tree.map(lambda *x: np.hstack(x)[:, :count], *parts)
+        for batch in np.split(keys, batches):
+            yield [play(*turn, game, batch) for turn in turns]
 
 
 def _with_policy(agent: Agent, state: Any, policy: Any) -> Any:
@@ -187,5 +214,5 @@ def _with_policy(agent: Agent, state: Any, policy: Any) -> Any:
     return jax.tree.map(jnp.copy, agent.with_policy(state, policy))
 
 
-def _evaluate_batch(agent: Agent, policy: Any, game: Game, key_data: Array) -> Outcome:
+def _evaluate_batch(agent: Agent, policy: Any, game: Game, key_data: Array) -> steps.Watched:
     return steps.evaluate(agent, policy, game, jax.random.wrap_key_data(key_data))

@@ -76,7 +76,7 @@ def save(
     summaries = {}
     for metrics in logs:
         folder, config = metrics.folder, metrics.folder.config()
-        for seed, weights in kept_policies(metrics, now).items():
+        for seed, weights in _kept_policies(metrics, now).items():
             save_policy(folder.policy_path(seed), weights, config, seed)
         own = Scores._make(_own_rows(part, metrics.runs, now.diverged) for part in scores)
         places = (folder, folder.response, folder.training_leagues)
@@ -94,7 +94,7 @@ def save(
         write_json(top.path / "summary.json", overview)
 
 
-def kept_policies(metrics: MetricsLog, now: Snapshot) -> dict[int, Any]:
+def _kept_policies(metrics: MetricsLog, now: Snapshot) -> dict[int, Any]:
     """By seed, the best weights of one folder's runs that did not diverge."""
     runs = enumerate(metrics.seeds, metrics.runs.start)
     return {

@@ -170,8 +170,9 @@ class _Run:
         final = None
         if not training.holds_out_leagues:  # which the leader plays alone
             final = trainer.evaluate(now.best_policy, *self.final_auctions, self.game)
+        watched = trainer.watch(now.best_policy, self.game) if self.config["project"] else None
         if is_leader():
-            self._save_behaviour(now)
+            self._save_behaviour(now, watched)
             scores = results.score(training, self.game, self.agents, now, final, duel)
             results.save(self.folder, self.logs, training, now, scores)
 
@@ -223,12 +224,12 @@ class _Run:
         by_run = (weights[seed % len(weights)] for seed in self.seeds)
         return jax.tree.map(lambda *x: np.stack(x), *by_run)
 
-    def _save_behaviour(self, now: Snapshot) -> None:
-        """Only of the learners that W&B shows, since it takes a compilation."""
+    def _save_behaviour(self, now: Snapshot, watched: Any) -> None:
+        """Of the learners that W&B shows."""
         for metrics in self.logs[: len(self.tracker.shown_members)]:
-            kept = results.kept_policies(metrics, now)
-            if shown := {seed: kept[seed] for seed in self.tracker.shown_seeds if seed in kept}:
-                behaviour = describe_behaviour(self.points[metrics.folder], shown, self.game)
+            runs = enumerate(self.tracker.shown_seeds, metrics.runs.start)
+            if shown := {seed: run for run, seed in runs if not now.diverged[run]}:
+                behaviour = describe_behaviour(watched, shown, self.game)
                 write_json(metrics.folder.path / "behaviour.json", behaviour)
 
     def _begin(self, device: str) -> None:

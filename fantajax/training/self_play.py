@@ -89,11 +89,10 @@ class _AmongNetworks(Trainer):
         super().__init__(agents, seeds, game)
         self._evaluate_among = self.shifts.lanes.map(_evaluate_among, 3)
 
-    def _lower(self, shapes: Any) -> Any:
+    def _trace_exploring(self, agent: Agent, seed: Array, state: Any, *when: Any) -> Any:
         self.baselines = self.shifts.lanes.share(self.baselines)
-        own = (self.agents[0], self.seeds[0], shapes, self.agent.policy(shapes))
-        shared = (self.game, self.baselines, POPULATION, np.int32(0), np.float32(0))
-        return self.shifts.lanes.map(_iterate, 4, donate=(2,)).lower(*own, *shared)
+        own, shared = (agent, seed, state, self.agent.policy(state)), (self.game, self.baselines)
+        return self.shifts.lanes.map(_explore, 4).trace(*own, *shared, POPULATION, *when)
 
     def _learn(
         self, state: list[Any], networks: list[Any], mix: Mix, stage: int, progress: float
@@ -206,7 +205,7 @@ def _pick(seed: int, iteration: int, stored: int) -> int:
     return -1 if not stored or rng.random() < CURRENT_SHARE else int(rng.integers(stored))
 
 
-def _iterate(
+def _explore(
     agent: Agent,
     seed: Array,
     state: Any,
@@ -216,12 +215,14 @@ def _iterate(
     mix: Mix,
     *when: Array,
 ) -> Any:
-    return steps.iterate(
+    return steps.explore(
         agent, seed, state, with_visitors(game, agent, weights, baselines, mix), *when
     )
 
 
-def _evaluate_among(agent: Agent, policy: Any, weights: Any, game: Game, keys: Array) -> Outcome:
+def _evaluate_among(
+    agent: Agent, policy: Any, weights: Any, game: Game, keys: Array
+) -> steps.Watched:
     game = with_visitors(game, agent, weights, (), ALL_NETWORKS)
     return steps.evaluate(agent, policy, game, jax.random.wrap_key_data(keys))
 

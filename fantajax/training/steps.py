@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -31,10 +31,12 @@ def rollout(
     act_key: Array,
     perceive: Callable[..., tuple[Any, Observation]] = lambda memory, obs: (memory, obs),
     memory: Any = None,
+    record: Callable[..., Any] | None = None,
 ) -> tuple[Trajectory, Outcome]:
     """One episode per key, in lockstep; `act(observations, key)` gives actions and extras.
 
     Each episode starts with `memory`, and its observations first pass through `perceive`.
+    `record(game, state, action, after)` gives the trajectory's.
     """
     # The split is `play`'s, so that agents and baselines meet the same auctions.
     start_keys, draw_keys = jax.vmap(jax.random.split, out_axes=1)(keys)
@@ -47,7 +49,11 @@ def rollout(
         memories, obs = perceive(memories, obs)
         action, extras = act(obs, key)
         after, reward = vmap_last(kind.advance, (axes, -1, 0))(games, state, action)
-        return (after, memories), Trajectory(obs, action, reward, ~state.done, after.done, extras)
+        row = Trajectory(obs, action, reward, ~state.done, after.done, extras)
+        if record:
+            noted = vmap_last(record, (axes, -1, 0, -1))(games, state, action, after)
+            row = row._replace(record=jax.tree.map(lambda x: jnp.moveaxis(x, -1, 0), noted))
+        return (after, memories), row
 
     memories = jax.vmap(lambda _: memory)(keys)
     opening = vmap_last(kind.start, (axes, 0))(games, start_keys), memories
@@ -77,7 +83,15 @@ def iterate(
     agent: Agent, seed: Array, state: Any, game: Game, iteration: Array, progress: Array
 ) -> tuple[Any, Metrics]:
     """Play a batch of auctions, then learn from them."""
-    game_key, act_key, learn_key = jax.random.split(seed_key(seed, iteration + 1), 3)
+    played = explore(agent, seed, state, game, iteration, progress)
+    return learn(agent, seed, state, played, iteration, progress)
+
+
+def explore(
+    agent: Agent, seed: Array, state: Any, game: Game, iteration: Array, progress: Array
+) -> tuple[Trajectory, Array]:
+    """The first half of `iterate`: the auctions, and their returns."""
+    game_key, act_key, _ = _keys_of(seed, iteration)
     trajectory, outcome = rollout(
         game.for_round(iteration, partial(Policy, agent, agent.policy(state))),
         lambda obs, key: agent.act(state, obs, key, progress),
@@ -85,16 +99,40 @@ def iterate(
         act_key,
         partial(agent.perceive, agent.policy(state)),
         agent.initial_memory(),
+        (lambda game, *step: game.alike(*step)) if agent.reads_alike else None,
     )
-    state, metrics = agent.learn(state, agent.shaped(trajectory), learn_key, progress)
-    return state, jax.tree.map(jnp.mean, {"train_return": outcome.total_reward, **metrics})
+    return trajectory, outcome.total_reward
 
 
-def evaluate(agent: Agent, policy: Any, game: Game, keys: Array) -> Outcome:
+def learn(
+    agent: Agent, seed: Array, state: Any, played: Any, iteration: Array, progress: Array
+) -> tuple[Any, Metrics]:
+    (trajectory, returns), key = played, _keys_of(seed, iteration)[2]
+    state, metrics = agent.learn(state, agent.shaped(trajectory), key, progress)
+    return state, jax.tree.map(jnp.mean, {"train_return": returns, **metrics})
+
+
+def _keys_of(seed: Array, iteration: Array) -> Array:
+    """For the auctions, the actions and the updates."""
+    return jax.random.split(seed_key(seed, iteration + 1), 3)
+
+
+class Watched(NamedTuple):
+    outcome: Outcome
+    # [steps, auctions]
+    actions: Array
+    decisions: Array
+    lots: Any  # from `Game.recount`
+
+
+def evaluate(agent: Agent, policy: Any, game: Game, keys: Array) -> Watched:
     """Greedy play, which draws nothing of its own and changes nothing."""
 
     def act(obs: Observation, unused: Array) -> tuple[Array, None]:
         return agent.greedy(policy, obs), None
 
-    perceive = partial(agent.perceive, policy)
-    return rollout(game, act, keys, jax.random.key(0), perceive, agent.initial_memory())[1]
+    memory = partial(agent.perceive, policy), agent.initial_memory()
+    played, outcome = rollout(
+        game, act, keys, jax.random.key(0), *memory, lambda game, *step: game.recount(*step)
+    )
+    return Watched(outcome, played.action, played.decision, played.record)

@@ -54,7 +54,7 @@ def test_a_memory_recalls_a_cue():
     def learned():
         state, _ = train(agent, game, 0, 100)
         keys = auction_keys(0, "test", 1000)
-        return steps.evaluate(agent, agent.policy(state), game, keys).score.mean()
+        return steps.evaluate(agent, agent.policy(state), game, keys).outcome.score.mean()
 
     assert learned() > 0.95
 
@@ -81,8 +81,8 @@ def test_a_policy_remembers_at_the_table_as_it_did_in_training():
     forgetful = weights | {"params": dict(weights["params"])}
     forgetful["params"]["gates"] = jax.tree.map(np.zeros_like, weights["params"]["gates"])
     evaluate = quick_jit(steps.evaluate)
-    expected = evaluate(agent, weights, game, keys).score
-    assert np.any(expected != evaluate(agent, forgetful, game, keys).score)
+    expected = evaluate(agent, weights, game, keys).outcome.score
+    assert np.any(expected != evaluate(agent, forgetful, game, keys).outcome.score)
 
     committee = Ensemble.of([Policy(agent, x, game.encoder) for x in (weights, forgetful, weights)])
     assert_allclose(quick_jit(outcomes)(game, committee, keys).score, expected, rtol=1e-5)

@@ -2,7 +2,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from fantajax.arrays.compile_hints import once, rarely
+from fantajax.arrays.compile_hints import a_few_at_a_time, once, rarely
 
 
 def test_once_changes_no_value_type_or_gradient():
@@ -26,3 +26,14 @@ def test_rarely_chooses_lane_by_lane():
     f = jax.vmap(lambda x: rarely(x > 1, lambda: 10 * x, -x))
     np.testing.assert_array_equal(f(jnp.arange(4)), [0, -1, 20, 30])
     np.testing.assert_array_equal(f(jnp.arange(2)), [0, -1])
+
+
+def test_a_few_at_a_time_is_vmap():
+    def f(x, shared):
+        return {"sum": x.sum() + shared, "sorted": jnp.sort(x)}
+
+    x = np.random.default_rng(0).integers(9, size=(2, 18, 3))
+    found, expected = (
+        jax.vmap(jax.vmap(g, (0, None)))(x, jnp.arange(2)) for g in (a_few_at_a_time(f), f)
+    )
+    jax.tree.map(np.testing.assert_array_equal, found, expected)

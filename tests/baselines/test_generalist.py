@@ -8,6 +8,7 @@ from fantajax.baselines import make_baseline
 from fantajax.baselines.generalist import (
     SHIPPED,
     SHIPPED_DDQN,
+    SIGNS,
     Offer,
     Terms,
     offer,
@@ -41,15 +42,17 @@ def test_it_beats_the_room(game):
 
 def test_whatever_the_terms_its_price_rises_with_what_a_player_adds():
     rng, cases = np.random.default_rng(0), (500, 1)
-    terms = Terms(*rng.normal(0, 1, (len(Terms._fields), *cases)))
+    numbers = rng.normal(0, 1, (len(Terms._fields) - 1, *cases))
+    terms = Terms(*numbers, readings=rng.normal(0, 1, (*cases, SIGNS)))
     lot = Offer(
         adds=np.linspace(-3, 8, 100),
+        fit=rng.uniform(-0.5, 0.5, cases),
         presence=rng.uniform(-0.5, 0.5, cases),
         slot_value=rng.uniform(0, 2, cases),
         rate=rng.lognormal(3, 1, cases),
         reference=1 + rng.lognormal(2, 2, cases),
         usual_rate=rng.lognormal(3, 0.5, cases),
-        signs=rng.uniform(-0.3, 0.3, (*cases, 6)),
+        signs=rng.uniform(-0.3, 0.3, (*cases, SIGNS)),
         knowledge=rng.uniform(0, 0.8, cases),
         ascending=rng.random(cases) < 0.5,
     )
@@ -69,4 +72,4 @@ def test_its_terms_ignore_the_player_and_it_reads_only_a_call_that_was_made(game
     (features, unread), (_, read) = seen(np.zeros(8, bool)), seen(np.arange(8) == 3)
     np.testing.assert_allclose(features, np.tile(features[0], (100, 1)), atol=1e-6)
     assert not unread.any()
-    assert (read[:, 0] > 0).mean() > 0.9 and not read[:, 3:].any()
+    assert (read[:, 0] > 0).mean() > 0.9 and not read[:, 6:].any()

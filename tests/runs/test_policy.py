@@ -13,6 +13,7 @@ from fantajax.rules import Rules
 from fantajax.runs.bidders import load_bidder, make_game
 from fantajax.runs.config import recall
 from fantajax.testing.bidder_contract import check_bidder
+from fantajax.training import steps
 from fantajax.training.behaviour import describe_behaviour
 from tests.training.support import contents
 
@@ -37,7 +38,9 @@ def test_a_policy_plays_away_from_its_folder_and_play_never_changes_it(finished,
 
 def test_the_behaviour_shown_is_that_of_the_policy_in_play(finished, game):
     policy = load_bidder(finished.policy_paths()[1], game)
-    shown = describe_behaviour(recall(finished.config())[0], {1: policy.weights}, game)
+    agent, keys = recall(finished.config())[0], auction_keys(0, "validation", 32)
+    watched = jax.jit(steps.evaluate)(agent.observing(game), policy.weights, game, keys)
+    shown = describe_behaviour(jax.tree.map(lambda x: np.array(x)[None], watched), {1: 0}, game)
     played = jax.device_get(
         transcripts(game, policy, auction_keys(0, "validation", shown["auctions"]))
     )

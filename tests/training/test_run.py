@@ -152,8 +152,8 @@ def test_a_run_whose_seeds_all_diverge_fails(tmp_path, capsys):
 def test_a_grid_compiles_once_and_its_points_are_ordinary_runs(
     finished, tmp_path, monkeypatch, capsys
 ):
-    traces, iterate = [], steps.iterate
-    monkeypatch.setattr(steps, "iterate", lambda *x: traces.append(1) or iterate(*x))
+    traces, explore = [], steps.explore
+    monkeypatch.setattr(steps, "explore", lambda *x: traces.append(1) or explore(*x))
     rate = finished.config()["settings"]["learning_rate"]
     grid = train(
         tmp_path, "--seeds", "2", "--grid", f"learning-rate=1e30,{rate}", "--holdout", "test"

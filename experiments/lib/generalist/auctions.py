@@ -24,6 +24,7 @@ from fantajax.baselines.generalist import (
 from fantajax.games.auction_game import AuctionGame, State
 from fantajax.games.mixture import Copy
 from fantajax.games.worth_encoding import WorthEncoder
+from fantajax.scoring.mantra_worth import OUTFIELD, ZONES
 
 FAR = 1e6  # credits, for a range of bids that has no end
 
@@ -49,11 +50,19 @@ def level(credits: Array, lot: Offer) -> Array:
     return jnp.arcsinh(credits / (0.5 * lot.rate))
 
 
-@jax.jit
 def explore(
-    game: AuctionGame, weights: Weights, calls: Array, noise: Array, copy: Array, keys: Array
+    game: AuctionGame,
+    weights: Weights,
+    calls: Array,
+    noise: Array,
+    copy: Array,
+    keys: Array,
+    lots: Array,
 ) -> Played:
-    """One auction for each key, with its own `calls`. Equal keys also meet equal noise."""
+    """One auction for each key, with its own `calls`. Equal keys also meet equal noise.
+
+    It plays so many `lots`, which all the leagues of a visit share.
+    """
     auction, bidder = game.auction, Generalist(weights)
     game = game.replace(opponents=game.opponents.with_occupant(Copy(bidder, present=copy)))
     noise *= jnp.where(auction.ascending, 1, 0.5)  # a first price pays for every error
@@ -80,7 +89,7 @@ def explore(
         after, reward, sold = game.sell(state, jnp.clip(jnp.floor(price), 0, most))
         ends = (level(_alike(view, sold, most) - 1, lot) - mean) / jnp.maximum(noise, 1e-6)
         pull = sold.held * _mean_between(*ends) / jnp.maximum(noise, 1e-6)
-        step = Step(table_features(view), lot, _for_the_critic(view), pull, reward, sold.held)
+        step = Step(table_features(view), lot, for_the_critic(view), pull, reward, sold.held)
         return (after, bidder.remember(view, sold.sale, needs)), step
 
     def by_auction(step: Step) -> Step:
@@ -94,7 +103,7 @@ def explore(
     (state, needs, draws), calls = vmap_last(start, 0)(keys), jnp.moveaxis(calls, 0, -1)
     row = jax.eval_shape(by_auction, run_lot.eval_shape(state, needs, draws, calls)[1])
     blank = jax.tree.map(lambda x: jnp.zeros((game.horizon, *x.shape), x.dtype), row)
-    _, steps = jax.lax.fori_loop(0, auction.lot_count, record, ((state, needs), blank))
+    _, steps = jax.lax.fori_loop(0, lots, record, ((state, needs), blank))
     return Played(steps, steps.reward.sum(0))
 
 
@@ -121,7 +130,7 @@ def _mean_between(low: Array, high: Array) -> Array:
     return jnp.clip(jnp.clip(mean, low, high), -4, 4)
 
 
-def _for_the_critic(view: View) -> Array:
+def for_the_critic(view: View) -> Array:
     """Besides the table's features: those of the player, and of the other roles."""
     auction, table, expected = view.auction, view.table, view.auction.expectations
     roster, room = table.roster(auction.pool), table.ledger.slots.sum(1)
@@ -134,4 +143,9 @@ def _for_the_critic(view: View) -> Array:
     per_slot = jnp.vstack([to_come, 3 * bargains]) / jnp.maximum(room, 1)
     by_role = [owned.sum(-1, where=roster != NOBODY), jnp.log1p(per_slot) * (room > 0)]
     own = WorthEncoder().features(view)[jnp.array([0, 1, 2, 18, 23, 24, 25, 26, 27, 28])]
-    return jnp.hstack([own, *(x.ravel() for x in by_role), table.lot / auction.lot_count])
+    scarcity = jnp.zeros(2 * len(ZONES))
+    if expected.mantra:
+        crowding = expected.mantra.crowding
+        scarcity = -crowding.load(roster[OUTFIELD]) / crowding.scale
+    progress = table.lot / auction.lot_count
+    return jnp.hstack([own, *(x.ravel() for x in by_role), scarcity, progress])

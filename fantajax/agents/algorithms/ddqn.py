@@ -18,6 +18,7 @@ from fantajax.agents.agent import (
     anneal,
     by_game,
     setting,
+    shaping_weight,
     size,
     update_count,
 )
@@ -28,6 +29,7 @@ from fantajax.agents.networks import (
     epsilon_greedy,
     pick,
     sample,
+    shared_loss,
     value_taken,
 )
 from fantajax.agents.replay import ReplayBuffer
@@ -49,9 +51,11 @@ class DDQN(Agent):
     """Double DQN with replay and multi-step targets."""
 
     name: ClassVar[str] = "ddqn"
-    episodes: ClassVar = Agent.episodes | {"season": 5_120}
+    episodes: ClassVar = Agent.episodes | {"season": 3_072}
     game_defaults: ClassVar = by_game(
         league=dict(
+            share_targets=False,
+            shaping=1.0,
             hidden=(64, 64),
             reward_scale=0.03,
             final_rate=0.005,
@@ -76,13 +80,17 @@ class DDQN(Agent):
 
     reward_scale: float = setting(0.2, low=1e-9)
     """Rewards are multiplied by this before learning."""
-    learning_rate: float = setting(0.0006)
+    learning_rate: float = setting(0.0012)
     """At the start of training."""
+    shaping: float = shaping_weight(0.6)
+    """The weight in the rewards of the encoding's potential, if it has one."""
     head: Head = static("ladder")
     """How the network's outputs become action values."""
     double: bool = static(True)
     """Let the online network pick the next action; False is plain DQN."""
-    trace_decay: float = setting(0.3, high=1)
+    share_targets: bool = static(True)
+    """A target also trains the other bids that would have ended the lot in the same way."""
+    trace_decay: float = setting(0.45, high=1)
     """λ of the multi-step targets; 0 gives one-step targets."""
     trace_ramp: float = setting(0.25, low=1e-9)
     """λ falls from its tenth root over this share of training, so that values form fast."""
@@ -105,12 +113,17 @@ class DDQN(Agent):
     greedy_share: float = setting(0.125, high=1)
     """The share of auctions played with no random actions."""
 
+    @property
+    def reads_alike(self) -> bool:
+        return self.share_targets
+
     def network(self, obs: Observation) -> QNetwork:
         return QNetwork(self.hidden, obs.mask.shape[-1], self.head, self.hidden_layers)
 
     def init(self, key: Array, blank: Observation) -> State:
         params = self.network(blank).init(key, blank.features)
-        action, chances = jnp.int32(0), jnp.zeros(blank.mask.shape)
+        chances = jnp.zeros(blank.mask.shape)
+        action = chances if self.share_targets else jnp.int32(0)
         replay = ReplayBuffer.create(Transition.blank(blank, (action, chances)), self.buffer_size)
         scaler = self.new_scaler(blank)
         return State(params, params, self.transform.init(params), scaler, replay)
@@ -149,6 +162,8 @@ class DDQN(Agent):
 
         def loss_fn(params: Any) -> Array:
             outputs: Any = self.network(batch.next).apply(params, features)
+            if self.share_targets:
+                return shared_loss(outputs, action, chances, targets).mean()
             if self.head == "plain":  # it has no advantages to centre, so spare reading `chances`
                 q_taken = pick(outputs[0], action)
             else:
@@ -169,7 +184,11 @@ class DDQN(Agent):
         q_taken, q_best, chances = trajectory.extras
         trace_decay = self.trace_decay ** anneal(0.1, 1.0, progress / self.trace_ramp)
         folded = look_ahead(folded, td_errors(folded, q_taken, q_best), q_best, trace_decay)
-        transitions = Transition.link(trajectory, folded, (trajectory.action, chances))
+        action = trajectory.action
+        if self.share_targets:  # replay then holds each action's share, in place of the one drawn
+            action = chances * trajectory.record
+            action /= jnp.maximum(action.sum(-1, keepdims=True), 1e-12)
+        transitions = Transition.link(trajectory, folded, (action, chances))
         replay = state.replay.add(transitions, folded.valid)
         scaler = state.scaler.update(trajectory.observation.features, folded.valid)
 

@@ -31,6 +31,11 @@ from fantajax.rules import ROLES
 _NO_OWNER = ("svincolato", "svincolati", "libero", "nessuno")
 _SITE_IMPORT = {"team": 0, "id": 1, "price": 2, "role": 3}
 _SITE_HEADER = ["ruolo", "calciatore", "squadra", "costo"]
+_COMMONEST_FIRST = (
+    "C",
+    "D",
+    "A",
+)  # of the roles in a roster that is longer than usual, as in Mantra
 _USUAL_QUOTAS = (3, 8, 8, 6)
 
 
@@ -269,7 +274,7 @@ def _with_roles(
         ranks = roster[roster != ""].map(ROLES.index)
         between = ROLES[max(ranks.loc[:index], default=0) : min(ranks.loc[index:], default=3) + 1]
         fitting = [role for role in room if role in between and ranks.is_monotonic_increasing]
-        choices = fitting or list(room) or ROLES
+        choices = fitting or list(room) or _COMMONEST_FIRST
         roles[index] = max(choices, key=room.__getitem__)
         if len(choices) > 1:
             guessed.append(sale["player_id"])

@@ -6,6 +6,8 @@ more players than it has slots.
 """
 
 from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import or_
 from typing import Any, NamedTuple
 
 import jax
@@ -14,6 +16,7 @@ import numpy as np
 from jax import Array
 from jax.typing import ArrayLike
 
+from fantajax.arrays.compile_hints import a_few_at_a_time, once
 from fantajax.rules import MATCHES, ROLES
 from fantajax.rules.mantra import BACKS, DEFENSIVE, POSITIONS, SLOTS, position_bits, slots_for
 from fantajax.scoring.expected import as_scored, captain_points, keeper_chances
@@ -111,7 +114,7 @@ def mantra_points(
     players = Squad(*(x[role, jnp.arange(len(role))] for x in in_every_role))
     belief, available = _belief(players, fit), players.presence[:, None] > _draws(len(role))
     fielded, adapted, empty = _elevens(formations, belief, positions, available, house, fit)
-    total += (fielded.mean(1) * (players.quality - fit.order_cost)).sum()
+    total += ((players.quality - fit.order_cost) @ fielded).mean()
     total += fit.adapted * adapted.mean() + house.stand_in[1] * empty.mean()
     spread = jnp.asarray(MARK_SPREAD)[role, 0]
     total += captain_points(belief, players.presence, players.mark, spread, house.captain_bands)
@@ -138,6 +141,7 @@ def _draws(places: int) -> np.ndarray:
     return (np.random.RandomState(0).rand(places, DAYS).argsort(1) + 0.5) / DAYS
 
 
+@a_few_at_a_time
 def _elevens(
     formations: Formations,
     belief: Array,
@@ -154,9 +158,11 @@ def _elevens(
     in_position, believed = jnp.tensordot(weights, taken.astype(jnp.float32), 1)
 
     # The most who can be fielded at all, by König's theorem, once substitutions open every place.
-    free = (~lenient.confine(positions)).astype(jnp.float32)
-    others = jnp.tensordot(free, available.astype(jnp.float32), (0, 0))
-    filled = (lenient.slots[..., None] + others).min(0)
+    free, there = (_as_bits(x) for x in (~lenient.confine(positions), available))
+    others = sum(
+        jax.lax.population_count(x[..., None] & y) for x, y in zip(free, there, strict=True)
+    )
+    filled = once(reduce(jnp.minimum, lenient.slots[..., None] + others))
     adapted, empty = filled - in_position, SLOTS - filled
     best = (believed + fit.adapted * adapted + house.stand_in[1] * empty).argmax(0)
     day = jnp.arange(DAYS)
@@ -164,18 +170,26 @@ def _elevens(
     return fielded, adapted[best, day], empty[best, day]
 
 
+def _as_bits(flags: Array) -> list[Array]:
+    """[players, ...] as words of [...]."""
+    bits = 1 << np.arange(31, dtype=np.int32).reshape(-1, *[1] * (flags.ndim - 1))
+    parts = (flags[at : at + 31] for at in range(0, len(flags), 31))
+    return once([(x * bits[: len(x)]).sum(0) for x in parts])
+
+
 def _taken(limits: Limits, positions: Array, available: Array) -> Array:
     """[players, formations, DAYS]: whether each still fits, after those before him."""
 
     def packed(counts: Array) -> Array:
-        words = counts.reshape(*counts.shape[:-2], -1, len(_SHIFTS), counts.shape[-1])
-        return (words << _SHIFTS).sum(-2)[..., None]
+        words = counts.reshape(-1, len(_SHIFTS), counts.shape[-1])
+        return once((words << _SHIFTS).sum(-2))[..., None]
 
     def consider(counts: Array, player: tuple[Array, Array]) -> tuple[Array, Array]:
-        claim, plays = player
-        taken = plays & (jnp.bitwise_or.reduce(counts + claim) & _OVERFLOW == 0)
+        own, plays = player
+        claim = packed(limits.confine(own[None])[0].astype(jnp.int32))
+        fits = reduce(or_, once(counts + claim)) & _OVERFLOW == 0
+        taken = once((plays & fits).astype(jnp.int32))
         return counts + taken * claim, taken
 
-    claims = packed(limits.confine(positions).astype(jnp.int32))
     nobody = jnp.repeat(packed(_FULL - limits.slots), DAYS, -1)
-    return jax.lax.scan(consider, nobody, (claims, available))[1]
+    return jax.lax.scan(consider, nobody, (positions, available))[1]

@@ -95,3 +95,16 @@ def test_row_numbers_are_never_exported_as_official_ids(long_list, text_file, fi
     for arguments in ([sales], [pd.DataFrame(sales.to_dict()), pool]):
         with pytest.raises(UserError, match="not the official ones"):
             format_rosters(*arguments)
+
+
+def test_an_unknown_player_in_a_long_roster_is_no_keeper(text_file):
+    players = load_players()
+    teams = {"Long": (3, 9, 9, 6), "Other": (4, 8, 8, 5)}
+    rows = ["Long,99999,1"]
+    for first, (team, counts) in zip((0, 10), teams.items(), strict=True):
+        for role, count in zip("PDCA", counts, strict=True):
+            ids = players["id"][players["role"] == role][first : first + count]
+            rows += [f"{team},{x},1" for x in ids]
+    rows += ["Long,99998,1"]
+    sales = read_league(text_file("\n".join(["team,player_id,price", *rows])), players)
+    assert sales["role"][~sales["listed"]].tolist() == ["C", "C"]
