@@ -2,6 +2,7 @@
 
 python experiments/champion.py [--out FILE]    # the network, which it saves
 python experiments/champion.py house-rules     # prints `AMENDMENTS`, from those in use
+python experiments/champion.py alphabetical    # likewise, for their `by_name`
 python experiments/champion.py mantra          # prints `NUMBERS`, likewise
 """
 
@@ -12,7 +13,7 @@ import jax
 import numpy as np
 import tyro
 from lib.champion.evolution import Stage, evolve
-from lib.champion.leagues import courses, house_courses, mantra_courses
+from lib.champion.leagues import alphabetical_courses, courses, house_courses, mantra_courses
 
 from fantajax.auction.play import purpose_key
 from fantajax.baselines import champion
@@ -20,17 +21,19 @@ from fantajax.baselines.mantra import NUMBERS, MantraChampion, mantra_champion
 from fantajax.cli import runtime
 from fantajax.rules import ROLES
 
-ROUNDS = {"network": 400, "house-rules": 30, "mantra": 40}
+ROUNDS = {"network": 400, "house-rules": 30, "alphabetical": 40, "mantra": 120}
 
 
 def network_nudges(network: float, roles: float, calls: float) -> champion.Champion:
     of_roles = np.arange(champion.FEATURES)[:, None] >= champion.FEATURES - len(ROLES)
     weights: Any = network / 2, network, np.where(of_roles, roles, network), calls
-    return champion.Champion(champion.Weights(*weights), champion.Amendments(0, 0, 0))
+    return champion.Champion(champion.Weights(*weights), champion.Amendments(0, 0, 0, 0))
 
 
 def main(
-    part: tyro.conf.Positional[Literal["network", "house-rules", "mantra"]] = "network",
+    part: tyro.conf.Positional[
+        Literal["network", "house-rules", "alphabetical", "mantra"]
+    ] = "network",
     out: Path = champion.SHIPPED,
     rounds: int | None = None,
     leagues: int = 48,
@@ -56,7 +59,12 @@ def main(
         nudges = MantraChampion(network_nudges(0, 0, 0), 0.15, 0.15, 1.0, 0.15, 0.4)  # type: ignore[arg-type]
     else:
         terms = 0.2 * (np.array(champion.Terms._fields) != "shade")  # all its leagues ascend
-        plan, amendments = house_courses(leagues), champion.Amendments(0.8, terms, 0.2)
+        plan, amendments = house_courses(leagues), champion.Amendments(0.8, terms, 0.2, 0)
+        if part == "alphabetical":
+            plan, amendments = (
+                alphabetical_courses(leagues),
+                champion.Amendments(0, 0, 0, terms / 2),
+            )
         nudges = network_nudges(0, 0, 0).replace(amendments=amendments)
     for found in evolve(bidder, Stage(rounds, nudges, 0.3), plan, keys[0]):
         tuned, names = (

@@ -3,9 +3,9 @@
 python experiments/generalist.py [--out FILE] [--rounds N] [--width N] [--leagues N]
 python experiments/generalist.py --ddqn [--out FILE]
 
-The first is sized for a GPU: a round plays 64 auctions in each of 1.5 x `width` leagues. The second
-is an ordinary run of one seed, for `--init generalist`. Both go on from runs/ if they were stopped,
-and keep their last weights.
+In the first, a round plays 64 auctions in each of 1.5 x `width` leagues. The second is an ordinary
+run of one seed, for `--init generalist`. Both go on from runs/ if they were stopped, and keep their
+last weights.
 """
 
 import shutil
@@ -13,6 +13,7 @@ from pathlib import Path
 
 import tyro
 from lib.generalist.leagues import courses
+from lib.generalist.polish import polish
 from lib.generalist.rounds import train as train_generalist
 
 from fantajax import DDQN, Training, train
@@ -55,17 +56,18 @@ def train_ddqn(out: Path) -> None:
 def main(
     ddqn: bool = False,
     out: Path | None = None,
-    rounds: int = 200,
-    width: int = 512,
-    leagues: int = 1024,
+    rounds: int = 600,
+    width: int = 16,
+    leagues: int = 768,
 ) -> None:
     runtime.configure()
     out = out or (SHIPPED_DDQN if ddqn else SHIPPED)
     if ddqn:
         train_ddqn(out)
     else:
-        checkpoint = Path("runs/generalist.safetensors")
-        weights = train_generalist(courses(leagues), rounds, width, checkpoint)
+        made, checkpoint = courses(leagues), Path("runs/generalist.safetensors")
+        weights = train_generalist(made, rounds, width, checkpoint)
+        weights = polish(weights, made, max(rounds // 6, 1), 3 * width)
         save_arrays(out, weights, {"kind": "generalist", "format": GENERALIST_FORMAT})
     say(f"Wrote {out}")
 

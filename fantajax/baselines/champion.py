@@ -15,6 +15,7 @@ from jax import Array
 
 from fantajax.arrays.compile_hints import once, rarely
 from fantajax.arrays.files import load_arrays, save_arrays
+from fantajax.auction.alphabetical import AlphabeticalAuction
 from fantajax.auction.auction import Auction
 from fantajax.auction.bidder import Bidder, View
 from fantajax.auction.ledger import Sale
@@ -80,6 +81,7 @@ class Amendments(NamedTuple):
     reading: Any  # a `Reading` under any of them, and its change with each part of `_squeeze`
     terms: Any  # the change in `Terms` with each part: with other roles to buy, and in its last
     call: Any  # the weights of a quotation and of presence, and their change with each part
+    by_name: Any  # in an alphabetical order, the change in `Terms` with each of `_list_features`
 
 
 # From `python experiments/champion.py house-rules`.
@@ -90,6 +92,7 @@ AMENDMENTS = Amendments(
         ((-0.19, -1.08, 0.05, 0.24, 0.04, 0), (0.1, 1.72, -0.4, -0.19, -0.18, 0)),
     ),
     call=((1.05, 0.73), (0.02, 0.03), (0.41, 1.43)),
+    by_name=np.zeros((8, 6)),
 )
 
 
@@ -122,6 +125,9 @@ class Champion(Bidder):
         features, weights = once(role_features(view, notes)), self.weights
         hidden = jnp.tanh(features @ weights.hidden)
         terms = Terms(*(hidden @ weights.output + features @ weights.direct))
+        if isinstance(view.auction, AlphabeticalAuction):
+            change = (_list_features(view)[:, None] * self.amendments.by_name).sum(0)
+            terms = Terms(*(jnp.stack(terms) + once(change)))
         if view.auction.quotations is None:
             return terms
         mine, (saving, at_last) = view.table.ledger.slots[:, 0], self.amendments.terms
@@ -214,6 +220,16 @@ def earliness(view: View, players: Any) -> Array:
     sold, few = slots - view.table.ledger.slots[role].sum(), 0.05 * slots + 1e-3
     early = jnp.log(auction.pool.rank[players] + few) - jnp.log(sold + few)
     return auction.called * (role != KEEPER) * auction.knowledge * jnp.clip(early, -1, 1)
+
+
+def _list_features(view: View) -> Array:
+    """The role; how much of its list is left, and of its own slots beyond that; and its order."""
+    auction, table, role = view.auction, view.table, view.role
+    left = table.to_come.needed[role] / jnp.maximum(auction.opening.unsold.needed[role], 1)
+    mine = table.ledger.slots[role, 0] / jnp.maximum(auction.quotas[role], 1)
+    roles_mix = (table.to_come.needed < auction.opening.unsold.needed)[-1] & (role < len(ROLES) - 1)
+    shares = (2 * left - 1, 3 * (mine - left), jnp.exp(-8 * left), roles_mix)
+    return jnp.hstack([jnp.arange(len(ROLES)) == role, *shares], dtype=jnp.float32)
 
 
 def _squeeze(auction: Auction) -> Array:

@@ -29,6 +29,7 @@ SHIPPED = Path(__file__).with_name("generalist.safetensors")
 SHIPPED_DDQN = SHIPPED.with_stem("generalist_ddqn")  # what `--init generalist` starts from
 GENERALIST_FORMAT = 1
 OF_THE_TABLE = np.r_[5:18, 19:23, 29:50]  # the features of encoding 4 that ignore the player
+DIRECT = 0.25  # the scale at which the features also reach the last layer
 SIGNS = 10  # of a call
 
 
@@ -110,7 +111,7 @@ class Generalist(Bidder):
         occasions = (
             *(1, 2 * mine - 1, 2 * (mine - theirs), slots[0] == 1, 4 * auction.knowledge - 1),
             *(jnp.clip(jnp.log(rate / usual_rate), -1, 1), role == KEEPER, role == OUTFIELD),
-            expected.mantra is not None,
+            *(expected.mantra is not None, jnp.minimum(_quoted_share(auction), 1) ** 4),
         )
         leanings = once((jnp.hstack(occasions)[:, None] * self.weights.calls).sum(0))
 
@@ -138,10 +139,14 @@ def network(weights: Weights, features: Array) -> Terms:
     def layer(inputs: Array, matrix: Array) -> Array:
         return inputs @ matrix[:-1] + matrix[-1]
 
-    inputs = jnp.clip((features - weights.centre) / weights.spread, -6, 6)
+    inputs = standardised(weights, features)
     hidden = jnp.tanh(layer(jnp.tanh(layer(inputs, weights.first)), weights.second))
-    outputs = layer(jnp.concatenate([hidden, inputs / 4], -1), weights.output)
+    outputs = layer(jnp.concatenate([hidden, DIRECT * inputs], -1), weights.output)
     return Terms._make([*jnp.moveaxis(outputs[..., :-SIGNS], -1, 0), outputs[..., -SIGNS:]])
+
+
+def standardised(weights: Weights, features: Array) -> Array:
+    return jnp.clip((features - weights.centre) / weights.spread, -6, 6)
 
 
 def premium(terms: Terms, lot: Offer) -> Array:
@@ -220,7 +225,6 @@ def table_features(view: View) -> Array:
     auction, table, role = view.auction, view.table, view.role
     pool, ledger, usual_rate = auction.pool, table.ledger, _usual_rate(auction)
     mine, rivals = ledger.slots[:, 0], ledger.has_room(role)[1:]
-    quoted = 0 if auction.quotations is None else pool.needed @ (auction.quotations - 1)
     owed = mine if auction.min_quotas is None else table.owed(auction.min_quotas)[:, 0]
     later = mine * (jnp.arange(len(mine)) != role)
     bargains = jax.vmap(jax.vmap(table.to_come.count_among))(pool.bargains[:, ::2])
@@ -235,7 +239,7 @@ def table_features(view: View) -> Array:
         "lots per slot": auction.lot_count / (auction.teams * auction.quotas.sum()),
     }
     amounts = {
-        "the quotations' share of the money": quoted / (auction.opening.unsold.premium.sum() + 1),
+        "the quotations' share of the money": _quoted_share(auction),
         "my optional slots": jnp.log1p((mine - owed)[role]),
         "my last role": mine.sum() == mine[role],
         "one rival at most": rivals.sum() <= 1,
@@ -252,6 +256,12 @@ def _earliness(view: View, players: Any) -> Array:
     sold, margin = needed - view.table.ledger.slots[role].sum(), 1 + 0.06 * needed
     ratio = (auction.pool.rank[players] + margin) / (sold + margin)
     return 2 * (ratio - 1) / (ratio + 1)  # a cheap log, between -2 and 2
+
+
+def _quoted_share(auction: Auction) -> Any:
+    """Of the room's spare credits. As it nears 1 nobody can raise, and the auction is a draft."""
+    quoted = 0 if auction.quotations is None else auction.pool.needed @ (auction.quotations - 1)
+    return quoted / (auction.opening.unsold.premium.sum() + 1)
 
 
 def _usual_rate(auction: Auction) -> Array:

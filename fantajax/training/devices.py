@@ -15,7 +15,8 @@ from fantajax.training.limits import free_memory
 
 # The lots that a core plays in one call. With more, the call's scratch memory passes 32 MiB, which
 # glibc maps afresh every time, and page faults take a fifth of training.
-CPU_LOTS = int(__import__("os").environ.get("LOTS", 48_000))
+CPU_LOTS = 48_000
+LEAST_MAPPED = 3  # runs in one call: `vmap` over two saves less time than it takes to compile
 
 # Lanes keep the cores busy. XLA would also split small loops among threads, which costs more than
 # the loops do.
@@ -109,8 +110,10 @@ class Shifts:
 
     def __init__(self, count: int, lots_per_run: int) -> None:
         everyone = Lanes(count)
-        room = max(CPU_LOTS // lots_per_run, 1) if jax.default_backend() == "cpu" else count
-        share = max(n for n in range(1, room + 1) if everyone.per_device % n == 0)
+        share = everyone.per_device
+        if jax.default_backend() == "cpu":
+            fitting = range(LEAST_MAPPED, CPU_LOTS // lots_per_run + 1)
+            share = max((n for n in fitting if everyone.per_device % n == 0), default=1)
         shifts, size = everyone.per_device // share, min(share * everyone.mesh.size, count)
         self.count, self.lanes = count, Lanes(size)
         self.runs = np.arange(shifts * size).reshape(shifts, size) % count

@@ -54,7 +54,7 @@ def test_initial_weights_do_not_depend_on_the_other_seeds(finished, quick):
 
 @pytest.mark.parametrize(
     ("count", "room", "shape"),
-    [(1, 1, (1, 1)), (3, 5, (1, 3)), (16, 5, (2, 8)), (11, 5, (2, 6)), (5, 2, (3, 2))],
+    [(1, 1, (1, 1)), (3, 5, (2, 2)), (16, 5, (2, 8)), (11, 5, (2, 6)), (5, 2, (3, 2))],
 )
 def test_shifts_are_even_and_give_every_run_back_in_order(count, room, shape):
     shifts, values = devices.Shifts(count, devices.CPU_LOTS // room), np.arange(count) * 7
@@ -62,8 +62,10 @@ def test_shifts_are_even_and_give_every_run_back_in_order(count, room, shape):
     np.testing.assert_array_equal(shifts.gather(shifts.spread({"x": values}))["x"], values)
 
 
-def test_a_run_resumed_in_shifts_ends_as_it_does_in_one(halfway, finished, tmp_path, monkeypatch):
-    monkeypatch.setattr(devices, "CPU_LOTS", 1)
+def test_a_run_resumed_in_one_shift_ends_as_it_does_in_two(
+    halfway, finished, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(devices, "LEAST_MAPPED", 2)
     assert_same_seeds(resume(copy(halfway, tmp_path / "run").path), finished, tolerance=ROUNDING)
 
 

@@ -1,6 +1,7 @@
 """The leagues that `champion` trains in. Their pools are fictional, and only Mantra's built in."""
 
 import dataclasses
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -65,17 +66,29 @@ def courses(count: int) -> list[Course]:
 
 
 def house_courses(count: int) -> list[Course]:
-    rng = np.random.default_rng(0)
-    pools = [_pool(seed, rng) for seed in range(1, count + 1)]
-
-    def games(**choices: tuple) -> list[AuctionGame]:
-        drawn = [(pool, _rules({"pricing": ("ascending",), **choices}, rng)) for pool in pools]
-        return [preset(*league, Padding(size=LARGEST_POOL)) for league in drawn]
-
+    games = _under_house_rules(count, Padding(size=LARGEST_POOL))
     return [
         Course("quotations", games(opening_bid=("quotation",)), (), 4),
         Course("short rosters", games(min_quotas=((2, 6, 6, 4),)), (), 2),
     ]
+
+
+def alphabetical_courses(count: int) -> list[Course]:
+    games = _under_house_rules(count, Padding(horizon=LARGEST_POOL, size=LARGEST_POOL), 2)
+    return [Course("alphabetical", games(order=("alphabetical", "alphabetical-mixed")), (), 3)]
+
+
+def _under_house_rules(
+    count: int, padding: Padding, projected_every: int = 4
+) -> Callable[..., list[AuctionGame]]:
+    rng = np.random.default_rng(0)
+    pools = [_pool(seed, rng, projected_every) for seed in range(1, count + 1)]
+
+    def games(**choices: tuple) -> list[AuctionGame]:
+        drawn = [(pool, _rules({"pricing": ("ascending",), **choices}, rng)) for pool in pools]
+        return [preset(*league, padding) for league in drawn]
+
+    return games
 
 
 def mantra_courses() -> list[Course]:
@@ -97,9 +110,9 @@ def _rules(choices: dict[str, tuple], rng: np.random.Generator) -> Rules:
     return Rules(game="season", rooms=rooms, **drawn)
 
 
-def _pool(seed: int, rng: np.random.Generator) -> pd.DataFrame:
+def _pool(seed: int, rng: np.random.Generator, projected_every: int = 4) -> pd.DataFrame:
     """Some have forecasts that stray from the list, as they do once matchdays have been played."""
-    players = with_errors(fictional_players(seed, forecast=seed % 4 > 0))
+    players = with_errors(fictional_players(seed, forecast=seed % projected_every > 0))
     stray, (quality, own) = rng.uniform(0, 0.5), rng.standard_normal((2, len(players)))
     presence = np.clip(players["appearances"] / MATCHES, 0.01, 0.99)
     odds = presence / (1 - presence) * np.exp(1.2 * stray * (0.5 * quality + 0.85 * own))

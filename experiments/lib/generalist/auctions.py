@@ -1,5 +1,6 @@
 """Auctions with noise in `generalist`'s bids and calls, and what each says about its weights."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -8,17 +9,21 @@ import jax.numpy as jnp
 from jax import Array
 from jax.scipy.special import ndtr
 
+from fantajax.arrays.compile_hints import once
 from fantajax.arrays.lockstep import vmap_last
 from fantajax.auction.bidder import View
 from fantajax.auction.seating import Lot
 from fantajax.auction.table import NOBODY
 from fantajax.baselines.generalist import (
+    DIRECT,
     Generalist,
     Offer,
+    Terms,
     Weights,
     ceiling,
     offer,
     premium,
+    standardised,
     table_features,
 )
 from fantajax.games.auction_game import AuctionGame, State
@@ -45,6 +50,13 @@ class Played(NamedTuple):
     returns: Array  # [auctions]
 
 
+class Change(NamedTuple):
+    """To the weights, in one auction."""
+
+    calls: Array
+    terms: Any = None  # [features + 1, n] to the last layer's last rows, for the first n `Terms`
+
+
 def level(credits: Array, lot: Offer) -> Array:
     """The scale on which noise is added: a log for stars, and linear around a pass."""
     return jnp.arcsinh(credits / (0.5 * lot.rate))
@@ -53,13 +65,13 @@ def level(credits: Array, lot: Offer) -> Array:
 def explore(
     game: AuctionGame,
     weights: Weights,
-    calls: Array,
+    changes: Change,
     noise: Array,
     copy: Array,
     keys: Array,
     lots: Array,
 ) -> Played:
-    """One auction for each key, with its own `calls`. Equal keys also meet equal noise.
+    """One auction for each key, with its own `changes`. Equal keys also meet equal noise.
 
     It plays so many `lots`, which all the leagues of a visit share.
     """
@@ -72,19 +84,27 @@ def explore(
         draws = jax.random.normal(noise_key, auction.pool.role.shape)
         return game.start(game_key), bidder.start(auction, key, None), draws
 
-    def with_my_call(state: State, needs: Any, calls: Array) -> State:
-        now = state.seating.auction_state
+    def my_terms(view: View, change: Change) -> Terms:
+        terms = bidder.terms(view)
+        if change.terms is None:
+            return terms
+        inputs = jnp.append(DIRECT * standardised(weights, table_features(view)), 1)
+        moves = once(once(inputs[:, None] * change.terms).sum(0))
+        return Terms._make([*(terms[at] + x for at, x in enumerate(moves)), *terms[len(moves) :]])
+
+    def with_my_call(state: State, needs: Any, change: Change) -> State:
+        now, calls = state.seating.auction_state, weights.calls + change.calls
         own = Generalist(weights._replace(calls=calls)).call(game.view(state), needs)
         now = auction.call(now, jnp.where(now.table.caller[0], own, NOBODY))  # type: ignore[attr-defined]
         return state._replace(seating=state.seating._replace(auction_state=now))
 
     @jax.jit
     @vmap_last
-    def run_lot(state: State, needs: Any, draws: Array, calls: Array) -> tuple[Any, Step]:
-        state = jax.lax.cond(auction.called, with_my_call, lambda x, *_: x, state, needs, calls)
+    def run_lot(state: State, needs: Any, draws: Array, change: Change) -> tuple[Any, Step]:
+        state = jax.lax.cond(auction.called, with_my_call, lambda x, *_: x, state, needs, change)
         view = game.view(state)
         lot, most = offer(view), ceiling(view, needs)
-        mean = level(premium(bidder.terms(view), lot), lot)
+        mean = level(premium(my_terms(view, change), lot), lot)
         price = 1 + 0.5 * lot.rate * jnp.sinh(mean + noise * draws[view.player])
         after, reward, sold = game.sell(state, jnp.clip(jnp.floor(price), 0, most))
         ends = (level(_alike(view, sold, most) - 1, lot) - mean) / jnp.maximum(noise, 1e-6)
@@ -96,15 +116,27 @@ def explore(
         return jax.tree.map(jnp.transpose, step)
 
     def record(index: Array, so_far: tuple[Any, Step]) -> tuple[Any, Step]:
-        carry, step = run_lot(*so_far[0], draws, calls)
+        carry, step = run_lot(*so_far[0], draws, changes)
         write = partial(jax.lax.dynamic_update_index_in_dim, index=index, axis=0)
         return carry, jax.tree.map(write, so_far[1], by_auction(step))
 
-    (state, needs, draws), calls = vmap_last(start, 0)(keys), jnp.moveaxis(calls, 0, -1)
-    row = jax.eval_shape(by_auction, run_lot.eval_shape(state, needs, draws, calls)[1])
+    state, needs, draws = vmap_last(start, 0)(keys)
+    changes = jax.tree.map(lambda x: jnp.moveaxis(x, 0, -1), changes)
+    row = jax.eval_shape(by_auction, run_lot.eval_shape(state, needs, draws, changes)[1])
     blank = jax.tree.map(lambda x: jnp.zeros((game.horizon, *x.shape), x.dtype), row)
     _, steps = jax.lax.fori_loop(0, lots, record, ((state, needs), blank))
     return Played(steps, steps.reward.sum(0))
+
+
+def in_leagues(play: Callable[..., Any], course: AuctionGame, key: Array, count: int) -> Any:
+    """`play(game, key, lots)` in `count` of a course's leagues."""
+    order_key, key = jax.random.split(key)
+    chosen = jnp.resize(jax.random.permutation(order_key, len(course.auction.budget)), (count,))
+    games = jax.tree.map(lambda x: x[chosen], course)
+    keys, lots = jax.random.split(key, count), games.auction.lot_count
+    if jax.default_backend() == "cpu":  # one league fills a core's cache
+        return jax.lax.map(lambda x: play(*x), (games, keys, lots))
+    return jax.vmap(play, (0, 0, None))(games, keys, lots.max())
 
 
 def _alike(view: View, sold: Lot, most: Array) -> Array:

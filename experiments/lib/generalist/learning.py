@@ -21,11 +21,12 @@ from fantajax.baselines.generalist import (
     Weights,
     network,
     premium,
+    standardised,
     table_features,
 )
 from fantajax.games.auction_game import AuctionGame
 
-from .auctions import Played, explore, for_the_critic, level
+from .auctions import Change, Played, explore, for_the_critic, in_leagues, level
 
 PAIRS = 32  # of auctions in each league of a visit
 HIDDEN, CRITIC_HIDDEN, CRITIC_SCALE = 64, 128, 10
@@ -33,9 +34,9 @@ HIDDEN, CRITIC_HIDDEN, CRITIC_SCALE = 64, 128, 10
 BIDS, GROUPS, GROUP = 2048, 192, 16
 MOST_UPDATES, LEAST_BATCH = 128, 2048  # of a round, which reads each bid once
 COPIES = 0.15  # the chance that a league seats a copy of it
-CALLS = (9, 8)  # occasions and traits
+CALLS = (10, 8)  # occasions and traits
 # The spread of a change in the calls' weights. The first occasion is always there.
-NUDGES = 0.6 * np.array([1] + [0.3] * 5 + [0.5] * 3, np.float32)[:, None]
+NUDGES = 0.6 * np.array([1] + [0.3] * 5 + [0.5] * 3 + [1], np.float32)[:, None]
 ADAM, CALL_ADAM = optax.scale_by_adam(), optax.scale_by_adam(b1=0.7, b2=0.99)
 
 
@@ -77,7 +78,7 @@ class Lessons(NamedTuple):
 
 
 def critic_inputs(weights: Weights, features: Array, seen: Array) -> Array:
-    standard = jnp.clip((features - weights.centre) / weights.spread, -6, 6)
+    standard = standardised(weights, features)
     return jnp.concatenate([standard, seen[..., :1] / 100, seen[..., 1:]], -1)
 
 
@@ -95,9 +96,7 @@ def levels(weights: Weights, features: Array, offer: Offer) -> Array:
 @partial(jax.jit, static_argnames="count")
 def visit(learner: Learner, course: AuctionGame, pace: Pace, key: Array, count: int) -> Lessons:
     """To `count` leagues of a course. With no noise it plays as it would in a test."""
-    order_key, key = jax.random.split(key)
-    chosen = jnp.resize(jax.random.permutation(order_key, len(course.auction.budget)), (count,))
-    games, exploring = jax.tree.map(lambda x: x[chosen], course), pace.noise > 0
+    exploring = pace.noise > 0
 
     def in_league(game: AuctionGame, key: Array, lots: Array) -> Lessons:
         change_key, auction_key, copy_key, rows_key = jax.random.split(key, 4)
@@ -105,15 +104,12 @@ def visit(learner: Learner, course: AuctionGame, pace: Pace, key: Array, count: 
         paired, lane = game.auction.called & exploring, jnp.arange(2 * PAIRS)
         changes = paired * jax.random.normal(change_key, (PAIRS, *CALLS))
         keys = jax.random.split(auction_key, 2 * PAIRS)[jnp.where(paired, lane % PAIRS, lane)]
-        calls = learner.weights.calls + NUDGES * jnp.concatenate([changes, -changes])
+        calls = Change(NUDGES * jnp.concatenate([changes, -changes]))
         copy = exploring & jax.random.bernoulli(copy_key, COPIES)
         played = explore(game, learner.weights, calls, pace.noise, copy, keys, lots)
         return lessons(learner, played, changes, pace, rows_key, lots)
 
-    keys, lots = jax.random.split(key, count), games.auction.lot_count
-    if jax.default_backend() == "cpu":  # one league fills a core's cache
-        return jax.lax.map(lambda x: in_league(*x), (games, keys, lots))
-    return jax.vmap(in_league, (0, 0, None))(games, keys, lots.max())
+    return in_leagues(in_league, course, key, count)
 
 
 def lessons(

@@ -43,6 +43,8 @@ def train(courses: Courses, rounds: int, width: int, checkpoint: Path) -> Weight
         arrays, saved = load_arrays(checkpoint, str(STATE["kind"]), 1)
         if facts.items() <= saved.items():
             learner, done = jax.device_put(rebuild(learner, arrays, checkpoint)), saved["done"]
+    if done == rounds:
+        return learner.weights
     trained_on, counts = courses[:3], (width, *[max(width // 2, 1)] * 2)
 
     def visit(course: int, index: int) -> learning.Lessons:

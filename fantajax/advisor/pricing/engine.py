@@ -14,6 +14,7 @@ from fantajax.advisor.pricing.quotes import (
     bidder_quotes,
     champion_quotes,
     first_private,
+    generalist_quotes,
     priced_by,
 )
 from fantajax.advisor.pricing.tables import replayed, table_of, turns
@@ -23,6 +24,7 @@ from fantajax.auction.auction import Padding
 from fantajax.auction.bidder import Rival
 from fantajax.auction.pool import LOTS_PER_SLOT
 from fantajax.baselines.champion import Champion
+from fantajax.baselines.generalist import Generalist
 from fantajax.games.presets import preset
 from fantajax.players.prices import ExpectedPrices, PriceRange
 from fantajax.rules import MATCHES, ROLES, Rules
@@ -105,9 +107,10 @@ class Engine:
 
     def _quotes(self, position: Position, valuation: Valuation, gains: np.ndarray) -> Quotes:
         listed, mine, bidder = valuation.game.auction, valuation.auction, self._bidder
-        if isinstance(bidder, Champion):
+        if isinstance(bidder, Champion | Generalist) and position.rules.roles == "classic":
             table, usual = table_of(listed, position), valuation.usual_adds(position)
-            return champion_quotes(listed, mine, bidder, table, gains, usual)
+            quotes = champion_quotes if isinstance(bidder, Champion) else generalist_quotes
+            return quotes(listed, mine, bidder, table, gains, usual)
         table, private = replayed(listed, position, bidder, first_private(mine, bidder, self._seed))
         if position.rules.roles == "mantra":
             mine = priced_by(mine, gains)

@@ -10,6 +10,7 @@ from fantajax.auction.auction import Auction
 from fantajax.auction.bidder import Bidder, View
 from fantajax.auction.table import Table
 from fantajax.baselines.champion import Champion, take_notes
+from fantajax.baselines.generalist import Generalist, ceiling, offer, premium
 from fantajax.rules import ROLES
 from fantajax.runs.policy import Ensemble
 from fantajax.scoring.squad import KEEPER
@@ -32,19 +33,43 @@ def champion_quotes(
     Its terms come from the `listed` forecasts. They were learnt on what players add to a typical
     roster and already allow for mine, so it prices the `usual` adds, or mine would count twice.
     """
-    plain = _with_usual_players(listed, usual)
-    notes, role, everyone = take_notes(listed, table), listed.pool.role, jnp.arange(len(adds))
+    plain, notes = _with_usual_players(listed, usual), take_notes(listed, table)
 
     def in_role(member: Array) -> tuple[Any, Array]:
         terms = champion.terms(View(listed, table, member), notes)
         return terms, champion.appeal(View(mine, table, member), notes)
 
     def bid(player: Array, terms: Any) -> Array:
-        price = champion.price(View(plain, table, player), terms, usual[player])
-        return listed.legal(table, player, jnp.round(price)) * (adds[player] > 0)
+        return jnp.round(champion.price(View(plain, table, player), terms, usual[player]))
 
+    return _by_formula(in_role, bid, listed, table, adds)
+
+
+@jax.jit
+def generalist_quotes(
+    listed: Auction, mine: Auction, generalist: Generalist, table: Table, adds: Array, usual: Array
+) -> Quotes:
+    """As `champion_quotes`. Nobody tells it who called whom, so it reads nothing into that."""
+    plain = _with_usual_players(listed, usual)
+
+    def in_role(member: Array) -> tuple[Any, Array]:
+        terms = generalist.terms(View(listed, table, member))
+        return terms, generalist.appeal(View(mine, table, member))
+
+    def bid(player: Array, terms: Any) -> Array:
+        view = View(plain, table, player)
+        lot = offer(view)._replace(adds=usual[player] / listed.mean_value, fit=jnp.float32(0))
+        return jnp.clip(jnp.floor(1 + premium(terms, lot)), 0, ceiling(view, None))
+
+    return _by_formula(in_role, bid, listed, table, adds)
+
+
+def _by_formula(in_role: Any, bid: Any, listed: Auction, table: Table, adds: Array) -> Quotes:
+    """`in_role(player)` gives his role's terms and everyone's appeal; `bid(player, terms)`, his."""
+    role, everyone = listed.pool.role, jnp.arange(len(adds))
     terms, appeal = jax.vmap(in_role)((role == jnp.arange(len(ROLES))[:, None]).argmax(1))
     bids = jax.vmap(bid)(everyone, jax.tree.map(lambda x: x[role], terms))
+    bids = jax.vmap(listed.legal, (None, 0, 0))(table, everyone, bids) * (adds > 0)
     return Quotes(bids, jnp.zeros((len(adds), 0)), appeal[role, everyone])
 
 
