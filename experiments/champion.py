@@ -21,7 +21,7 @@ from fantajax.baselines.mantra import NUMBERS, MantraChampion, mantra_champion
 from fantajax.cli import runtime
 from fantajax.rules import ROLES
 
-ROUNDS = {"network": 400, "house-rules": 30, "alphabetical": 40, "mantra": 120}
+ROUNDS = {"network": 400, "house-rules": 30, "alphabetical": 120, "mantra": 40}
 
 
 def network_nudges(network: float, roles: float, calls: float) -> champion.Champion:

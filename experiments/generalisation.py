@@ -60,17 +60,16 @@ class Learner(NamedTuple):
 
 
 LEARNERS = {name: Learner(name) for name in ("ddqn", "td3", "mc", "mace", "ppo")}
-# The ablation's own DDQN trains on forecast pools alone, and on fewer random orders.
-_ORDERS: Any = (*["called"] * 6, "dearest-first", "by-role", "random", "random")
-_PLAIN = Learner(leagues=Leagues(pools="forecast", order=_ORDERS))
 VARIANTS = {
-    "forecast pools": _PLAIN,
-    "no shaping": _PLAIN._replace(settings={"shaping": 0.0}),
-    "luck in the rewards": Learner(leagues=Leagues(pools="forecast", order=_ORDERS, steady=False)),
-    "market prices": _PLAIN._replace(encoding=1),
+    "defaults": Learner(),
+    "no shared targets": Learner(settings={"share_targets": False}),
+    "forecast pools": Learner(leagues=Leagues(pools="forecast")),
+    "no shaping": Learner(settings={"shaping": 0.0}),
+    "luck in the rewards": Learner(leagues=Leagues(steady=False)),
+    "market prices": Learner(encoding=1),
     "one league": Learner(leagues=None),
-    "common random numbers": _PLAIN._replace(wrapper=Paired),
-    "learned calls": _PLAIN._replace(wrapper=WithCalls),
+    "common random numbers": Learner(wrapper=Paired),
+    "learned calls": Learner(wrapper=WithCalls),
 }
 BIDDERS = {
     "generalisation": ("champion", "generalist", *LEARNERS),

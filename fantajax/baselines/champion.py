@@ -84,7 +84,7 @@ class Amendments(NamedTuple):
     by_name: Any  # in an alphabetical order, the change in `Terms` with each of `_list_features`
 
 
-# From `python experiments/champion.py house-rules`.
+# From `python experiments/champion.py house-rules`, and then `alphabetical`.
 AMENDMENTS = Amendments(
     reading=((0.65, 0.7, 3.13), (-1.47, 0.2, -4.12), (0.8, 0.02, -0.55)),
     terms=(
@@ -92,7 +92,16 @@ AMENDMENTS = Amendments(
         ((-0.19, -1.08, 0.05, 0.24, 0.04, 0), (0.1, 1.72, -0.4, -0.19, -0.18, 0)),
     ),
     call=((1.05, 0.73), (0.02, 0.03), (0.41, 1.43)),
-    by_name=np.zeros((8, 6)),
+    by_name=(
+        (-0.24, 0.32, -0.25, -0.43, -0.07, 0),
+        (-0.04, 0.25, 0.19, -0.11, -0.2, 0),
+        (-0.36, 0.06, -0.29, 0.24, 0.18, 0),
+        (-0.1, -0.1, -0.16, 0.19, -0.36, 0),
+        (0.35, -0.34, 0.21, 0.45, -0.2, 0),
+        (-0.23, -0.23, 0.5, -0.33, 0.25, 0),
+        (0.19, -0.18, -0.12, -0.21, 0.33, 0),
+        (-0.02, 0.04, -0.32, 0.03, -0.16, 0),
+    ),
 )
 
 

@@ -23,7 +23,7 @@ _RENAMED_FIELDS = {"moments": "opt_state"}
 def lift_config(stored: dict[str, Any]) -> dict[str, Any]:
     """A run's config, from its folder, a policy file or the paper's results."""
     version = stored.get("format", 1)
-    if "double" in stored["settings"]:  # DDQN, or a user's subclass of it
+    if "double" in stored.get("settings", ()):  # DDQN, or a user's subclass of it
         stored = stored | {"settings": {"share_targets": False} | stored["settings"]}
     if version == RUN_FORMAT:
         return stored

@@ -61,7 +61,14 @@ def generalist_quotes(
         lot = offer(view)._replace(adds=usual[player] / listed.mean_value, fit=jnp.float32(0))
         return jnp.clip(jnp.floor(1 + premium(terms, lot)), 0, ceiling(view, None))
 
-    return _by_formula(in_role, bid, listed, table, adds)
+    quotes = _by_formula(in_role, bid, listed, table, adds)
+    # Its doubt of a bargain can outweigh a point more, since the usual price rises with `adds` too.
+    role, for_sale = listed.pool.role, table.unsold.flags()
+    lesser = (role == role[:, None]) & (adds <= adds[:, None]) & for_sale
+    bids = jnp.where(lesser, quotes.bids, 0).max(1)
+    return quotes._replace(
+        bids=jax.vmap(listed.legal, (None, 0, 0))(table, jnp.arange(len(adds)), bids)
+    )
 
 
 def _by_formula(in_role: Any, bid: Any, listed: Auction, table: Table, adds: Array) -> Quotes:
