@@ -45,9 +45,7 @@ def returns_of(trials: list[Any]) -> np.ndarray:
     players = stated_players(first.pool)
     game, training, *_ = from_rules(RunFolder("."), None, training, players, rules)
     leagues = training.leagues.game(game) if training.leagues else game
-    trainer = Trainer(agents, seeds * len(trials), leagues)
-    if training.leagues:
-        trainer.validate_in(game)
+    trainer = Trainer(agents, seeds * len(trials), leagues, game)
     episodes = training.episodes or first.agent.episodes[rules.game]
     budget = (-(-episodes // first.agent.lockstep), training.evaluations)
     for last in trainer.train(trainer.start(), *budget, training.validation_auctions):

@@ -1,7 +1,6 @@
 """Many leagues as one game: their arrays are padded to one shape, and each auction draws one."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -44,8 +43,7 @@ def shared_padding(leagues: Sequence[tuple[pd.DataFrame, Rules]]) -> Padding:
 def games_of_one_shape(leagues: Sequence[League], like: AuctionGame) -> list[AuctionGame]:
     """They share compiled programs, and have the encoder and the reward of `like`."""
     padding = shared_padding(leagues)
-    with ThreadPoolExecutor(2) as threads:  # half of the work is in JAX, which leaves Python free
-        games = list(threads.map(lambda x: preset(x.players, x.rules, padding), leagues))
+    games = (preset(*league, padding) for league in leagues)
     return [game.replace(encoder=like.encoder, reward=like.reward) for game in games]
 
 

@@ -11,7 +11,7 @@ from jax.experimental import multihost_utils
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from fantajax.errors import UserError
-from fantajax.training.limits import free_memory
+from fantajax.training.limits import free_memory, release_memory
 
 # The lots that a core plays in one call. With more, the call's scratch memory passes 32 MiB, which
 # glibc maps afresh every time, and page faults take a fifth of training.
@@ -62,7 +62,7 @@ class Lanes:
         return self._place(jax.tree.map(lambda x: np.asarray(x)[runs], tree), "lanes")
 
     def shapes_of(self, results: Any) -> Any:
-        """A traced `map`'s `out_info`, as the arguments of another."""
+        """The shapes of a `map`'s results, as the arguments of another."""
         sharding = NamedSharding(self.mesh, PartitionSpec("lanes"))
         return jax.tree.map(
             lambda x: jax.ShapeDtypeStruct(x.shape, x.dtype, sharding=sharding), results
@@ -125,8 +125,14 @@ class Shifts:
         return jax.tree.map(lambda *x: np.concatenate(self.lanes.gather(x))[: self.count], *trees)
 
 
-def in_background(work: Callable[[], Any]) -> Future[Any]:
-    """For compiling, which leaves Python free and is mostly one core's work."""
+def compile_soon(lowered: Any) -> Future[Any]:
+    """In the background: it leaves Python free, and is mostly one core's work."""
+
+    def work() -> Any:
+        program = lowered.compile()
+        release_memory()
+        return program
+
     thread = ThreadPoolExecutor(1)
     future = thread.submit(work)
     thread.shutdown(wait=False)

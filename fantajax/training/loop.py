@@ -16,8 +16,7 @@ from fantajax.auction.game import Game
 from fantajax.auction.play import Outcome, auction_keys
 from fantajax.runs.checkpoint import Snapshot
 from fantajax.training import steps
-from fantajax.training.devices import Shifts, in_background
-from fantajax.training.limits import release_memory
+from fantajax.training.devices import Shifts, compile_soon
 
 EVALUATION_BATCH = 64  # auctions a seed plays in lockstep when it is scored
 
@@ -28,7 +27,16 @@ class Trainer:
     learners = 1  # that a run's state holds
     keeps_last = False  # a run keeps its last policy, and not the one that validated best
 
-    def __init__(self, agents: Sequence[Agent], seeds: Sequence[int], game: Game) -> None:
+    def __init__(
+        self,
+        agents: Sequence[Agent],
+        seeds: Sequence[int],
+        game: Game,
+        validation: Game | None = None,
+    ) -> None:
+        """A `validation` game is compiled for at once. If it is not the `game` of training, a run
+        keeps its last policy, since one league says little of the others.
+        """
         agents = [agent.observing(game) for agent in agents]
         self.agent = agents[0]
         self.shifts = shifts = Shifts(len(seeds), self.agent.lockstep * game.horizon)
@@ -36,6 +44,8 @@ class Trainer:
         self.agents = shifts.spread(jax.tree.map(lambda *x: np.array(x, np.float32), *agents))
         self.seeds, self.game = shifts.spread(np.array(seeds, np.int32)), lanes.share(game)
         self.validation_game = self.game
+        if validation is not None and validation is not game:
+            self.validation_game, self.keeps_last = lanes.share(validation), True
         self._init = lanes.map(
             lambda agent, seed: steps.init(agent, seed, blank), 2, cpu_options=QUICK_COMPILE
         )
@@ -47,13 +57,16 @@ class Trainer:
         self._state_bytes = 3 * self.learners * size / lanes.mesh.size
         lanes.require_memory(self._state_bytes)
 
-        # The halves of an iteration are programs of their own, so that they compile side by side.
+        # Each program compiles while the next is traced, so the halves of an iteration are two.
+        if validation is not None:
+            policy, [keys] = lanes.shapes_of(self.agent.policy(shapes)), _batches("validation", 1)
+            compile_soon(self._evaluate.lower(self.agents[0], policy, self.validation_game, keys))
         own, when = (self.agents[0], self.seeds[0], shapes), (np.int32(0), np.float32(0))
         explore = self._trace_exploring(*own, *when)
-        self._exploring = in_background(explore.lower().compile)
+        self._exploring = compile_soon(explore.lower())
         played = lanes.shapes_of(explore.out_info)
         learn = lanes.map(steps.learn, 4, donate=(2,)).lower(*own, played, *when)
-        self._learning = in_background(learn.compile)
+        self._learning = compile_soon(learn)
 
     def _trace_exploring(self, agent: Agent, seed: Array, state: Any, *when: Any) -> Any:
         return self.shifts.lanes.map(steps.explore, 3).trace(agent, seed, state, self.game, *when)
@@ -72,21 +85,9 @@ class Trainer:
         explore, learn = self._programs
         return learn(agent, seed, state, explore(agent, seed, state, *others), *others[-2:])
 
-    def warm_up(self, policies: Any) -> None:
-        """Compile validation while an iteration compiles, and refuse one that would not fit."""
-        self._learning.result()  # three at once would only add to the peak of memory
-        release_memory()
-        self.evaluate(policies, "validation", 1)
+    def warm_up(self) -> None:
+        """Wait for the compiler, and refuse an iteration that would not fit."""
         _ = self._programs
-        release_memory()
-
-    def validate_in(self, game: Game) -> None:
-        """In place of the game that it trains in.
-
-        One league says little of the others, so a run then keeps its last policy.
-        """
-        self.keeps_last = True
-        self.validation_game = self.shifts.lanes.share(game)
 
     def first_state(self, policies: Any = None) -> list[Any]:
         """Fresh, but for any `policies`, which have an axis of runs."""
@@ -202,11 +203,16 @@ class Trainer:
     ) -> Iterator[list[steps.Watched]]:
         """Batch by batch, the result of each shift."""
         game = self.validation_game if game is None else self.shifts.lanes.share(game)
-        batches = -(-count // EVALUATION_BATCH)
-        keys = np.asarray(jax.random.key_data(auction_keys(0, purpose, batches * EVALUATION_BATCH)))
         turns = list(zip(self.agents, *map(self.shifts.spread, by_run), strict=True))
-        for batch in np.split(keys, batches):
+        for batch in _batches(purpose, count):
             yield [play(*turn, game, batch) for turn in turns]
+
+
+def _batches(purpose: str, count: int) -> list[np.ndarray]:
+    """The data of the keys of at least `count` auctions."""
+    batches = -(-count // EVALUATION_BATCH)
+    keys = jax.random.key_data(auction_keys(0, purpose, batches * EVALUATION_BATCH))
+    return np.split(np.asarray(keys), batches)
 
 
 def _with_policy(agent: Agent, state: Any, policy: Any) -> Any:

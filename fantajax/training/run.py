@@ -148,7 +148,7 @@ class _Run:
         total = iterations + training.self_play * math.ceil(responding / trainer.agent.lockstep)
         learner = CheckpointedTrainer(trainer, self.folder, self.logs, training, checkpoint_seconds)
         now = learner.restore(first_policies)
-        trainer.warm_up(now.best_policy)
+        trainer.warm_up()
         if is_leader():
             self._begin(str(trainer.shifts.lanes))
 
@@ -200,15 +200,12 @@ class _Run:
             game = training.leagues.game(self.game)
         elif training.varied:
             game = varied_leagues(self.game)
+        validation = self.game if training.leagues and not training.holds_out_leagues else game
         if training.self_play:
             # `rival` is no visitor: the game's own rooms are in the population already.
             baselines = tuple(make_baseline(x, self.game) for x in self.sparring if x != "rival")
-            trainer: Trainer = SelfPlay(self.agents, self.seeds, game, baselines)
-        else:
-            trainer = Trainer(self.agents, self.seeds, game)
-        if training.leagues and not training.holds_out_leagues:
-            trainer.validate_in(self.game)
-        return trainer
+            return SelfPlay(self.agents, self.seeds, game, baselines, validation)
+        return Trainer(self.agents, self.seeds, game, validation)
 
     def _first_policies(self) -> Any:
         """With `init`, the weights that each run starts from. The seeds go round a folder's."""

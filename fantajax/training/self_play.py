@@ -84,9 +84,10 @@ class _AmongNetworks(Trainer):
         seeds: Sequence[int],
         game: Game,
         baselines: tuple[Bidder, ...] = (),
+        validation: Game | None = None,
     ) -> None:
         self.baselines = jax.device_get(baselines)
-        super().__init__(agents, seeds, game)
+        super().__init__(agents, seeds, game, validation)
         self._evaluate_among = self.shifts.lanes.map(_evaluate_among, 3)
 
     def _trace_exploring(self, agent: Agent, seed: Array, state: Any, *when: Any) -> Any:
@@ -149,8 +150,9 @@ class SelfPlay(_AmongNetworks):
         seeds: Sequence[int],
         game: Game,
         baselines: tuple[Bidder, ...] = (),
+        validation: Game | None = None,
     ) -> None:
-        super().__init__(agents, seeds, game, baselines)
+        super().__init__(agents, seeds, game, baselines, validation)
         lanes, self.seed_numbers = self.shifts.lanes, list(seeds)
         self._open, self._draw = lanes.map(_open_contest, 2), lanes.map(_member, 3)
         self._renew = lanes.map(_next_generation, 2)

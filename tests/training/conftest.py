@@ -12,7 +12,9 @@ from tests.compiling import contents, remembering
 from tests.training.support import train
 
 # A Trainer holds no state of a run, so equal runs can share one.
-shared_trainer = remembering(Trainer, lambda agents, seeds, game: (*agents, *seeds, contents(game)))
+shared_trainer = remembering(
+    Trainer, lambda agents, seeds, *games: (*agents, *seeds, contents(games))
+)
 
 
 @pytest.fixture

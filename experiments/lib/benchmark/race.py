@@ -54,10 +54,9 @@ def _our_curves(variant: Settings, runs: list[Settings], evaluations: int) -> Cu
         [DDQN(**SHARED, **UNTUNED, **variant, **x) for x in runs],
         _leagues(),
     )
-    trainer = Trainer(agents, range(len(agents)), leagues)
-    trainer.validate_in(held_out)
+    trainer = Trainer(agents, range(len(agents)), leagues, held_out)
     start = trainer.start()
-    trainer.warm_up(start.best_policy)
+    trainer.warm_up()
     *_, now = trainer.train(
         start, AUCTIONS // trainer.agent.lockstep, evaluations, EVALUATION_BATCH
     )
