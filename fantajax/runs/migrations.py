@@ -24,7 +24,9 @@ def lift_config(stored: dict[str, Any]) -> dict[str, Any]:
     """A run's config, from its folder, a policy file or the paper's results."""
     version = stored.get("format", 1)
     if "double" in stored.get("settings", ()):  # DDQN, or a user's subclass of it
-        stored = stored | {"settings": {"share_targets": False} | stored["settings"]}
+        stored = stored | {
+            "settings": {"share_targets": False, "shaping": 1.0} | stored["settings"]
+        }
     if version == RUN_FORMAT:
         return stored
     config = {"code": {}, "repeatable": False} | stored | {"format": RUN_FORMAT}

@@ -41,7 +41,7 @@ class Lanes:
         """Compile `function` over lanes of its first `mapped` arguments; the rest are shared."""
 
         def on_device(*arguments: Any) -> Any:
-            if self.per_device == 1:  # `vmap` would only slow the tracing and the products
+            if len(jax.tree.leaves(arguments[:mapped])[0]) == 1:  # `vmap` would only slow tracing
                 own = jax.tree.map(itemgetter(0), arguments[:mapped])
                 return jax.tree.map(itemgetter(None), function(*own, *arguments[mapped:]))
             return jax.vmap(lambda *own: function(*own, *arguments[mapped:]))(*arguments[:mapped])

@@ -16,6 +16,7 @@ from fantajax.cli.research.train import parse_training
 from fantajax.errors import UserError
 from fantajax.rules import Rules
 from fantajax.runs.bidders import make_game
+from fantajax.runs.migrations import lift_config
 from fantajax.runs.policy import agent_settings, make_agent
 from fantajax.training import steps
 from tests.agents.support import BLANK, make_trajectory
@@ -114,8 +115,10 @@ def test_two_agents_with_the_same_fields_never_share_compiled_code():
 
 def test_stored_settings_hold_neither_the_guard_nor_the_layout():
     stored = Path(__file__).parents[1] / "fixtures" / "runs" / "finished" / "config.json"
-    settings = json.loads(stored.read_bytes())["settings"]
-    assert agent_settings(make_agent("ddqn", settings)) == settings | {"torso": "mlp", "shaping": 1}
+    config = json.loads(stored.read_bytes())
+    added = {"torso": "mlp", "shaping": 1, "share_targets": False}
+    agent = make_agent("ddqn", lift_config(config)["settings"])
+    assert agent_settings(agent) == config["settings"] | added
     with pytest.raises(UserError, match="no setting 'layout'"):
         make_agent("ddqn", {"layout": []})
 
@@ -152,7 +155,7 @@ def test_shaping_pays_each_change_of_potential_and_takes_the_first_off_the_retur
     trajectory = make_trajectory([[1, 2, 3]])
     features = np.array([[[5.0, 0]], [[7, 0]], [[4, 0]]])
     trajectory = trajectory._replace(observation=trajectory.observation._replace(features=features))
-    agent = DDQN().replace(layout=Layout(potential=0))
+    agent = DDQN(shaping=1.0).replace(layout=Layout(potential=0))
     assert agent.shaped(trajectory).reward.ravel().tolist() == [1 + 2, 2 - 3, 3 - 4]
     assert agent.replace(discount=0.5).shaped(trajectory).reward[0] == 1 + 2
     for plain in (DDQN(), agent.replace(shaping=0.0)):

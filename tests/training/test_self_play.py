@@ -29,8 +29,8 @@ def played(tmp_path_factory):
     """
     made = {}
 
-    def remembered(kind, agents, seeds, game, last):
-        trainer = made[kind] = made.get(kind) or kind(agents, seeds, game, last)
+    def remembered(kind, agents, seeds, game, last, *validation):
+        trainer = made[kind] = made.get(kind) or kind(agents, seeds, game, last, *validation)
         if kind is self_play.BestResponse:
             trainer.targets, trainer._targets = last, trainer.shifts.spread(last)
         return trainer

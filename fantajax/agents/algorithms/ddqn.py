@@ -186,7 +186,8 @@ class DDQN(Agent):
         folded = look_ahead(folded, td_errors(folded, q_taken, q_best), q_best, trace_decay)
         action = trajectory.action
         if self.share_targets:  # replay then holds each action's share, in place of the one drawn
-            action = chances * trajectory.record
+            drawn = jnp.arange(chances.shape[-1]) == action[..., None]
+            action = chances * (drawn if trajectory.record is None else trajectory.record)
             action /= jnp.maximum(action.sum(-1, keepdims=True), 1e-12)
         transitions = Transition.link(trajectory, folded, (action, chances))
         replay = state.replay.add(transitions, folded.valid)

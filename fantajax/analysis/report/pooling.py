@@ -126,13 +126,22 @@ def _tell_apart(learners: list[Result], recipes: list[dict[str, Any]]) -> list[R
         differing = [k for k, x in recipe.items() if any(peer.get(k, x) != x for peer in peers)]
         if len({peer["source"] for peer in peers}) == len({_code(peer) for peer in peers}):
             differing = [name for name in differing if name != "commit"]  # it adds nothing
-        own = (f"{name}={_brief(name, recipe[name])}".replace(" ", "") for name in differing)
+        shown = {name: _rounded(recipe[name], [x.get(name) for x in peers]) for name in differing}
+        own = (f"{name}={_brief(name, value)}".replace(" ", "") for name, value in shown.items())
         named.append(dataclasses.replace(learner, label=one_line(" ".join([learner.label, *own]))))
     return named
 
 
 def _code(recipe: dict[str, Any]) -> tuple[str, str]:
     return recipe["source"], recipe["commit"]
+
+
+def _rounded(value: Any, others: list[Any]) -> Any:
+    """A sweep draws long numbers. Three digits do, unless another has the same."""
+    if not isinstance(value, float):
+        return value
+    alike = (isinstance(x, float) and x != value and f"{x:.3g}" == f"{value:.3g}" for x in others)
+    return value if any(alike) else float(f"{value:.3g}")
 
 
 def _brief(name: str, value: Any) -> Any:

@@ -230,7 +230,8 @@ def _show_seeds(folder: RunFolder, summary: dict[str, Any]) -> None:
     scores = results[summary["agent"]].score
     show_comparison(compare(results, task, met), scores.shape[1], task)
     scores = scores.mean(1)
-    print(f"\n{len(scores)} seeds score from {scores.min():.1f} to {scores.max():.1f}.")
+    if len(scores) > 1:
+        print(f"\n{len(scores)} seeds score from {scores.min():.1f} to {scores.max():.1f}.")
     if summary["diverged"]:
         print(f"Seeds {summary['diverged']} diverged, and are left out of these figures.")
     if "exploitability" in summary:

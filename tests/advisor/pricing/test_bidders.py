@@ -133,6 +133,8 @@ def test_league_rules_are_priced_as_the_same_league_of_season(start, rules):
 
 def test_generalist_prices_any_role_at_any_time(start, caplog):
     advisor = start("generalist")
+    for _, players in advisor.prices().groupby("role"):
+        assert players.sort_values(["adds", "top"])["top"].is_monotonic_increasing
     star, reserve = advisor.advise("31"), advisor.advise("tribuna")
     assert reserve.price < star.price <= star.highest_bid
     assert not star.out_of_turn and not caplog.text

@@ -10,7 +10,8 @@ from tests.agents.support import fresh_state, quick_jit, with_outputs
 
 TEXTBOOK = """--hidden 128 128 --head plain --trace-decay 0 --discount 0.99 --reward-scale 1
 --optimizer sgd --learning-rate 1e-4 --final-rate 1 --batch-size 64 --buffer-size 50000
---tau 0.005 --epsilon-start 1 --epsilon-end 0.02 --reach 1 --greedy-share 0 --updates-per-step 1"""
+--tau 0.005 --epsilon-start 1 --epsilon-end 0.02 --reach 1 --greedy-share 0 --updates-per-step 1
+--shaping 0 --no-share-targets"""
 
 AGENT = DDQN.for_game(
     "league", hidden=(2,), head="plain", buffer_size=4, tau=0.25, greedy_share=0.0
@@ -75,4 +76,5 @@ def test_flags_reach_the_textbook_setting():
         **dict(optimizer="sgd", learning_rate=1e-4, final_rate=1, batch_size=64, tau=0.005),
         **dict(buffer_size=50_000, epsilon_start=1, epsilon_end=0.02, reach=1, updates_per_step=1),
         greedy_share=0,
+        shaping=0,
     )

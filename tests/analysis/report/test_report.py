@@ -62,6 +62,13 @@ def test_a_grid_expands_to_points_that_share_its_clock(tmp_path):
     assert slow.curve.seconds.tolist() == [3, 6]
 
 
+def test_long_numbers_are_rounded_unless_two_would_look_alike(tmp_path):
+    rates = (0.012345678, 0.5001, 0.5002)
+    runs = [write_run(tmp_path / str(x), [x, x], agent=DDQN(learning_rate=x)) for x in rates]
+    labels = [x.label.removeprefix("ddqn learning_rate=") for x in read_runs(runs)[:3]]
+    assert labels == ["0.0123", "0.5001", "0.5002"]
+
+
 def test_sealed_shows_the_return_too(tmp_path):
     run = write_run(tmp_path / "a", [10], rules=Rules(game="sealed"))
     row = score_table(read_runs([run])).rows[0]
