@@ -12,7 +12,7 @@ from fantajax.runs.bidders import load_bidder, make_game
 
 def main(
     leagues: tuple[str, ...] = tuple(LEAGUES),
-    bidders: tuple[str, ...] = ("champion", "pacing"),
+    bidders: tuple[str, ...] = ("champion", "generalist", "pacing"),
     auctions: int = 1024,
 ) -> None:
     """`pacing` is tuned in each league, which takes about a minute."""

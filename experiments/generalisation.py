@@ -57,19 +57,24 @@ class Learner(NamedTuple):
     leagues: Leagues | None = Leagues()
     encoding: int = USUAL_ENCODING
     wrapper: type[Paired | WithCalls] | None = None
+    episodes: int | None = None
 
 
 LEARNERS = {name: Learner(name) for name in ("ddqn", "td3", "mc", "mace", "ppo")}
+# The ablation's own DDQN trains for longer, on forecast pools alone and fewer random orders.
+_ORDERS: Any = (*["called"] * 6, "dearest-first", "by-role", "random", "random")
+_SLOWER = {"learning_rate": 6e-4, "shaping": 1.0}
+_PLAIN = Learner("ddqn", _SLOWER, Leagues(pools="forecast", order=_ORDERS), episodes=5_120)
 VARIANTS = {
-    "defaults": Learner(),
-    "no shared targets": Learner(settings={"share_targets": False}),
-    "forecast pools": Learner(leagues=Leagues(pools="forecast")),
-    "no shaping": Learner(settings={"shaping": 0.0}),
-    "luck in the rewards": Learner(leagues=Leagues(steady=False)),
-    "market prices": Learner(encoding=1),
-    "one league": Learner(leagues=None),
-    "common random numbers": Learner(wrapper=Paired),
-    "learned calls": Learner(wrapper=WithCalls),
+    "forecast pools": _PLAIN,
+    "no shaping": _PLAIN._replace(settings=_SLOWER | {"shaping": 0.0}),
+    "luck in the rewards": _PLAIN._replace(
+        leagues=Leagues(pools="forecast", order=_ORDERS, steady=False)
+    ),
+    "market prices": _PLAIN._replace(encoding=1),
+    "one league": _PLAIN._replace(leagues=None),
+    "common random numbers": _PLAIN._replace(wrapper=Paired),
+    "learned calls": _PLAIN._replace(wrapper=WithCalls),
 }
 BIDDERS = {
     "generalisation": ("champion", "generalist", *LEARNERS),
@@ -87,7 +92,8 @@ def train(agents: list[Any], seeds: list[int], learner: Learner) -> list[Bidder]
     """Each seed's last policy, which is the one that a run on varied leagues keeps."""
     game = training_game(learner.leagues, learner.encoding)
     trainer = Trainer(agents, seeds, learner.wrapper.of(game) if learner.wrapper else game)
-    state, rounds = trainer.first_state(), -(-agents[0].episodes["season"] // agents[0].lockstep)
+    episodes = learner.episodes or agents[0].episodes["season"]
+    state, rounds = trainer.first_state(), -(-episodes // agents[0].lockstep)
     for iteration in range(rounds):
         state, _ = trainer.iterate(state, iteration, rounds)
     weights, encoder = trainer.policies(state), find_encoder("season", learner.encoding)

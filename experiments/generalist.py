@@ -26,7 +26,6 @@ from fantajax.runs.folder import RunFolder
 
 AGENT = DDQN.for_game(
     "season",
-    share_targets=False,
     shaping=1.0,
     lockstep=128,
     hidden=(128, 64),

@@ -92,7 +92,6 @@ class Trajectory(NamedTuple):
     alive: Array  # the auction had not ended before this step
     done: Array  # it has ended after it
     extras: Any  # whatever `act` returned beside the action
-    record: Any = None  # what the game added: `Game.alike`, for an agent that `reads_alike`
 
     @property
     def decision(self) -> Array:
@@ -151,11 +150,6 @@ class Agent(struct.PyTreeNode):
     def observing(self, game: Game) -> Self:
         """The agent, told where a game's observations hold sets, and how long its rounds are."""
         return self.replace(layout=game.layout, fill=game.mean_steps / game.horizon)
-
-    @property
-    def reads_alike(self) -> bool:
-        """Whether `learn` is given `Game.alike`, in `Trajectory.record`."""
-        return False
 
     def init(self, key: Key, blank: Observation) -> Any:
         """The training state, given zeros in the shape of one observation."""

@@ -87,20 +87,6 @@ def value_taken(outputs: tuple[Array, Array], action: Array, chances: Array) -> 
     return centre_gradient(pick(values, action), (chances * advantages).sum(-1))
 
 
-def shared_loss(
-    outputs: tuple[Array, Array], shares: Array, chances: Array, targets: Array
-) -> Array:
-    """The loss of `value_taken`, averaged over the actions that would have had the same target.
-
-    `shares` are their chances, given that it was one of them. So the gradient keeps its mean, and
-    loses the noise of a draw that changed nothing.
-    """
-    values, advantages = outputs
-    chex.assert_equal_shape([values, shares, chances])
-    centred = centre_gradient(values, (chances * advantages).sum(-1, keepdims=True))
-    return (shares * (centred - targets[..., None]) ** 2).sum(-1) / 2
-
-
 def centre_gradient(value: Array, baseline: Array) -> Array:
     """`value` as it is, with the gradient of `value - baseline`."""
     return value - (baseline - jax.lax.stop_gradient(baseline))

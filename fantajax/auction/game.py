@@ -104,17 +104,6 @@ class Game(Node):
         """The next state and the reward."""
         raise NotImplementedError
 
-    def alike(self, state: Any, action: Scalar, after: Any) -> Array:
-        """[actions] discrete ones that would have given the same reward and state `after`.
-
-        They must be alike whichever of them was played. By default each is only like itself.
-        """
-        return self.actions(state) == action
-
-    def actions(self, state: Any) -> Array:
-        """All the discrete ones, legal or not."""
-        return jnp.arange(len(jax.eval_shape(self.observe, state).mask))
-
     def recount(self, state: Any, action: Scalar, after: Any) -> Any:
         """What people may want to know of one step."""
         return None

@@ -152,18 +152,6 @@ class AuctionGame(Game):
         state, reward, _ = self.sell(state, once(self.encoder.bid(self.view(state), action)))
         return state, reward
 
-    def alike(self, state: State, action: Array, after: State) -> Array:
-        """All bids above the price, or all too low to have set it, whichever holds its own."""
-        view, table, actions = self.view(state), state.table, self.actions(state)
-        bids = jax.vmap(self.encoder.bid, (None, 0))(view, actions)
-        bids = once(self.auction.legal(table, state.player, bids))
-        mine = jnp.where(actions == action, bids, 0).max()
-        price = (table.ledger.credits - after.table.ledger.credits).sum()
-        unopposed = self.auction.ascending & table.caller[0] & (price == 1)
-        above = jnp.minimum(bids, mine) > price - unopposed
-        below = jnp.maximum(bids, mine) < price - self.auction.ascending
-        return (bids == mine) | above | below
-
     def recount(self, state: State, action: Array, after: State) -> Lot:
         """The lot, with the learner's bid alone."""
         bid = self.auction.legal(

@@ -152,9 +152,6 @@ class Mixture(Game):
         auction, reward = state.game.advance(state.auction, action)
         return state._replace(auction=auction), reward
 
-    def alike(self, state: MixtureState, action: Array, after: MixtureState) -> Array:
-        return state.game.alike(state.auction, action, after.auction)
-
     def cost(self, state: MixtureState) -> Array:
         return state.game.cost(state.auction)
 

@@ -23,13 +23,11 @@ _RENAMED_FIELDS = {"moments": "opt_state"}
 def lift_config(stored: dict[str, Any]) -> dict[str, Any]:
     """A run's config, from its folder, a policy file or the paper's results."""
     version = stored.get("format", 1)
-    if "double" in stored.get("settings", ()):  # DDQN, or a user's subclass of it
-        stored = stored | {
-            "settings": {"share_targets": False, "shaping": 1.0} | stored["settings"]
-        }
     if version == RUN_FORMAT:
         return stored
     config = {"code": {}, "repeatable": False} | stored | {"format": RUN_FORMAT}
+    if "settings" in stored:  # which a study of the paper has not
+        config["settings"] = {"shaping": 1.0} | stored["settings"]
     config["training"] = _TRAINING | stored["training"]
     unread = () if stored["rules"]["game"] == "season" else OWN_SETTINGS["season"]
     rules = {name: value for name, value in stored["rules"].items() if name not in unread}

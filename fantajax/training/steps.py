@@ -31,12 +31,12 @@ def rollout(
     act_key: Array,
     perceive: Callable[..., tuple[Any, Observation]] = lambda memory, obs: (memory, obs),
     memory: Any = None,
-    record: Callable[..., Any] | None = None,
+    recount: bool = False,
 ) -> tuple[Trajectory, Outcome]:
     """One episode per key, in lockstep; `act(observations, key)` gives actions and extras.
 
     Each episode starts with `memory`, and its observations first pass through `perceive`.
-    `record(game, state, action, after)` gives the trajectory's.
+    With `recount`, the extras are `Game.recount`'s.
     """
     # The split is `play`'s, so that agents and baselines meet the same auctions.
     start_keys, draw_keys = jax.vmap(jax.random.split, out_axes=1)(keys)
@@ -49,11 +49,10 @@ def rollout(
         memories, obs = perceive(memories, obs)
         action, extras = act(obs, key)
         after, reward = vmap_last(kind.advance, (axes, -1, 0))(games, state, action)
-        row = Trajectory(obs, action, reward, ~state.done, after.done, extras)
-        if record:
-            noted = vmap_last(record, (axes, -1, 0, -1))(games, state, action, after)
-            row = row._replace(record=jax.tree.map(lambda x: jnp.moveaxis(x, -1, 0), noted))
-        return (after, memories), row
+        if recount:
+            lots = vmap_last(kind.recount, (axes, -1, 0, -1))(games, state, action, after)
+            extras = jax.tree.map(lambda x: jnp.moveaxis(x, -1, 0), lots)
+        return (after, memories), Trajectory(obs, action, reward, ~state.done, after.done, extras)
 
     memories = jax.vmap(lambda _: memory)(keys)
     opening = vmap_last(kind.start, (axes, 0))(games, start_keys), memories
@@ -99,7 +98,6 @@ def explore(
         act_key,
         partial(agent.perceive, agent.policy(state)),
         agent.initial_memory(),
-        (lambda game, *step: game.alike(*step)) if agent.reads_alike else None,
     )
     return trajectory, outcome.total_reward
 
@@ -132,7 +130,5 @@ def evaluate(agent: Agent, policy: Any, game: Game, keys: Array) -> Watched:
         return agent.greedy(policy, obs), None
 
     memory = partial(agent.perceive, policy), agent.initial_memory()
-    played, outcome = rollout(
-        game, act, keys, jax.random.key(0), *memory, lambda game, *step: game.recount(*step)
-    )
-    return Watched(outcome, played.action, played.decision, played.record)
+    played, outcome = rollout(game, act, keys, jax.random.key(0), *memory, recount=True)
+    return Watched(outcome, played.action, played.decision, played.extras)

@@ -116,7 +116,7 @@ def test_two_agents_with_the_same_fields_never_share_compiled_code():
 def test_stored_settings_hold_neither_the_guard_nor_the_layout():
     stored = Path(__file__).parents[1] / "fixtures" / "runs" / "finished" / "config.json"
     config = json.loads(stored.read_bytes())
-    added = {"torso": "mlp", "shaping": 1, "share_targets": False}
+    added = {"torso": "mlp", "shaping": 1}
     agent = make_agent("ddqn", lift_config(config)["settings"])
     assert agent_settings(agent) == config["settings"] | added
     with pytest.raises(UserError, match="no setting 'layout'"):

@@ -9,7 +9,6 @@ from fantajax.agents.networks import (
     best_legal,
     epsilon_greedy,
     sample,
-    shared_loss,
     value_taken,
 )
 from tests.agents.support import quick_jit, with_outputs
@@ -64,20 +63,3 @@ def test_the_value_taken_is_exact_and_its_gradient_is_centred():
     value, grads = quick_jit(jax.value_and_grad(taken, (0, 1)))(10.0, np.array([1.0, 2, 3]))
     assert (value, grads[0]) == (12, 1)
     assert_allclose(grads[1], [-0.1, 0.3, -0.2], rtol=1e-6)
-
-
-def test_a_shared_target_has_the_mean_gradient_of_the_actions_that_share_it():
-    chances, shares = np.array([0.1, 0.6, 0.3]), np.array([0, 2 / 3, 1 / 3])
-
-    def shared(value, advantages, shares):
-        return shared_loss((value + advantages, advantages), shares, chances, np.array(5.0))
-
-    def alone(value, advantages, action):
-        return (value_taken((value + advantages, advantages), action, chances) - 5) ** 2 / 2
-
-    at, slope = (10.0, np.array([1.0, 2, 3])), quick_jit(jax.grad(shared, (0, 1)))
-    each = jax.vmap(quick_jit(jax.grad(alone, (0, 1))), (None, None, 0))(*at, np.arange(3))
-    for found, expected in zip(slope(*at, shares), each, strict=True):
-        assert_allclose(found, shares @ expected, rtol=1e-5)
-    # A lot that no bid could change says nothing about which is better.
-    assert_allclose(slope(10.0, np.zeros(3), chances)[1], 0, atol=1e-6)

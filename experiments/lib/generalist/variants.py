@@ -71,9 +71,6 @@ class Paired(Wrapped):
     def advance(self, state: Any, action: Array) -> tuple[Any, Array]:
         return self.inner.advance(state, action)
 
-    def alike(self, state: Any, action: Array, after: Any) -> Array:
-        return self.inner.alike(state, action, after)
-
 
 class Turn(NamedTuple):
     auction: Any
@@ -111,10 +108,6 @@ class WithCalls(Wrapped):
         sold, reward = game.advance(state.auction, action)
         after = jax.tree.map(lambda *x: jnp.where(state.to_call, *x), called, Turn.before(sold))
         return after, reward * ~state.to_call
-
-    def alike(self, state: Turn, action: Array, after: Turn) -> Array:
-        bids = self.inner.alike(state.auction, action, after.auction)
-        return jnp.where(state.to_call, super().alike(state, action, after), bids)
 
 
 class CallingPolicy(Policy):

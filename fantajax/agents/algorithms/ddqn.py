@@ -29,7 +29,6 @@ from fantajax.agents.networks import (
     epsilon_greedy,
     pick,
     sample,
-    shared_loss,
     value_taken,
 )
 from fantajax.agents.replay import ReplayBuffer
@@ -51,10 +50,9 @@ class DDQN(Agent):
     """Double DQN with replay and multi-step targets."""
 
     name: ClassVar[str] = "ddqn"
-    episodes: ClassVar = Agent.episodes | {"season": 3_072}
+    episodes: ClassVar = Agent.episodes | {"season": 4_096}
     game_defaults: ClassVar = by_game(
         league=dict(
-            share_targets=False,
             shaping=1.0,
             hidden=(64, 64),
             reward_scale=0.03,
@@ -80,7 +78,7 @@ class DDQN(Agent):
 
     reward_scale: float = setting(0.2, low=1e-9)
     """Rewards are multiplied by this before learning."""
-    learning_rate: float = setting(0.0012)
+    learning_rate: float = setting(0.0008)
     """At the start of training."""
     shaping: float = shaping_weight(0.6)
     """The weight in the rewards of the encoding's potential, if it has one."""
@@ -88,9 +86,7 @@ class DDQN(Agent):
     """How the network's outputs become action values."""
     double: bool = static(True)
     """Let the online network pick the next action; False is plain DQN."""
-    share_targets: bool = static(True)
-    """A target also trains the other bids that would have ended the lot in the same way."""
-    trace_decay: float = setting(0.45, high=1)
+    trace_decay: float = setting(0.3, high=1)
     """λ of the multi-step targets; 0 gives one-step targets."""
     trace_ramp: float = setting(0.25, low=1e-9)
     """λ falls from its tenth root over this share of training, so that values form fast."""
@@ -113,17 +109,12 @@ class DDQN(Agent):
     greedy_share: float = setting(0.125, high=1)
     """The share of auctions played with no random actions."""
 
-    @property
-    def reads_alike(self) -> bool:
-        return self.share_targets
-
     def network(self, obs: Observation) -> QNetwork:
         return QNetwork(self.hidden, obs.mask.shape[-1], self.head, self.hidden_layers)
 
     def init(self, key: Array, blank: Observation) -> State:
         params = self.network(blank).init(key, blank.features)
-        chances = jnp.zeros(blank.mask.shape)
-        action = chances if self.share_targets else jnp.int32(0)
+        action, chances = jnp.int32(0), jnp.zeros(blank.mask.shape)
         replay = ReplayBuffer.create(Transition.blank(blank, (action, chances)), self.buffer_size)
         scaler = self.new_scaler(blank)
         return State(params, params, self.transform.init(params), scaler, replay)
@@ -162,8 +153,6 @@ class DDQN(Agent):
 
         def loss_fn(params: Any) -> Array:
             outputs: Any = self.network(batch.next).apply(params, features)
-            if self.share_targets:
-                return shared_loss(outputs, action, chances, targets).mean()
             if self.head == "plain":  # it has no advantages to centre, so spare reading `chances`
                 q_taken = pick(outputs[0], action)
             else:
@@ -184,12 +173,7 @@ class DDQN(Agent):
         q_taken, q_best, chances = trajectory.extras
         trace_decay = self.trace_decay ** anneal(0.1, 1.0, progress / self.trace_ramp)
         folded = look_ahead(folded, td_errors(folded, q_taken, q_best), q_best, trace_decay)
-        action = trajectory.action
-        if self.share_targets:  # replay then holds each action's share, in place of the one drawn
-            drawn = jnp.arange(chances.shape[-1]) == action[..., None]
-            action = chances * (drawn if trajectory.record is None else trajectory.record)
-            action /= jnp.maximum(action.sum(-1, keepdims=True), 1e-12)
-        transitions = Transition.link(trajectory, folded, (action, chances))
+        transitions = Transition.link(trajectory, folded, (trajectory.action, chances))
         replay = state.replay.add(transitions, folded.valid)
         scaler = state.scaler.update(trajectory.observation.features, folded.valid)
 

@@ -11,7 +11,7 @@ from tests.agents.support import fresh_state, quick_jit, with_outputs
 TEXTBOOK = """--hidden 128 128 --head plain --trace-decay 0 --discount 0.99 --reward-scale 1
 --optimizer sgd --learning-rate 1e-4 --final-rate 1 --batch-size 64 --buffer-size 50000
 --tau 0.005 --epsilon-start 1 --epsilon-end 0.02 --reach 1 --greedy-share 0 --updates-per-step 1
---shaping 0 --no-share-targets"""
+--shaping 0"""
 
 AGENT = DDQN.for_game(
     "league", hidden=(2,), head="plain", buffer_size=4, tau=0.25, greedy_share=0.0
