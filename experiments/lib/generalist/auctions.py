@@ -53,7 +53,7 @@ class Played(NamedTuple):
 class Change(NamedTuple):
     """To the weights, in one auction."""
 
-    calls: Array
+    calls: Any
     terms: Any = None  # [features + 1, n] to the last layer's last rows, for the first n `Terms`
 
 
