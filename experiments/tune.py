@@ -18,6 +18,7 @@ from fantajax.cli.research.train import load_rules, parse_training
 from fantajax.errors import UserError
 from fantajax.runs.folder import RunFolder
 from fantajax.storage import write_json
+from fantajax.training.evaluator import Evaluator
 from fantajax.training.loop import Trainer
 from fantajax.training.run_game import from_rules
 from fantajax.training.sweeps.spec import Spec, flags
@@ -45,7 +46,7 @@ def returns_of(trials: list[Any]) -> np.ndarray:
     players = stated_players(first.pool)
     game, training, *_ = from_rules(RunFolder("."), None, training, players, rules)
     leagues = training.leagues.game(game) if training.leagues else game
-    trainer = Trainer(agents, seeds * len(trials), leagues, game)
+    trainer = Trainer(agents, seeds * len(trials), leagues, Evaluator(agents, game))
     episodes = training.episodes or first.agent.episodes[rules.game]
     budget = (-(-episodes // first.agent.lockstep), training.evaluations)
     for last in trainer.train(trainer.start(), *budget, training.validation_auctions):

@@ -29,12 +29,22 @@ def contents(tree):
     return structure, *(jax.device_get(x).tobytes() for x in leaves)
 
 
+def work_of(function):
+    if isinstance(function, partial):
+        return function.func, contents((function.args, function.keywords))
+    return function
+
+
 def share_work():
     """What would give the same result in many tests is done once in each process."""
     # Each Trainer makes its own `jit`s, which would trace and lower the same programs again.
     Lanes.map = remembering(
         Lanes.map,
-        lambda lanes, function, *more, **options: (lanes.mesh, function, str((more, options))),
+        lambda lanes, function, *more, **options: (
+            lanes.mesh,
+            work_of(function),
+            str((more, options)),
+        ),
     )
     baselines.solve_sealed = remembering(dp.solve_sealed, contents)
     dp.induct = optimised_jit(dp.induct, static_argnums=3)

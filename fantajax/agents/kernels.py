@@ -1,5 +1,6 @@
 """Standard operations, in the forms that XLA runs fastest on a CPU."""
 
+import math
 from typing import Any
 
 import jax
@@ -7,8 +8,21 @@ import jax.numpy as jnp
 import optax
 from jax import Array
 
+from fantajax.arrays import hash_rng
+
 # Compiler options for programs that run for far less time than they take to optimise.
 QUICK_COMPILE: dict[str, Any] = {"xla_backend_optimization_level": 0}
+
+
+def uniform(key: Array, shape: tuple[int, ...]) -> Array:
+    """Between 0 and 1, and never either: one kernel, where `jax.random` launches eighty."""
+    places = jnp.arange(math.prod(shape)).reshape(shape)
+    bits = hash_rng.bits(hash_rng.salt_of(key), hash_rng.Stream.EXPLORATION, places)
+    return ((bits >> 9).astype(jnp.int32) + 0.5) * 2.0**-23
+
+
+def normal(key: Array, shape: tuple[int, ...]) -> Array:
+    return 2**0.5 * jax.lax.erf_inv(2 * uniform(key, shape) - 1)
 
 
 @jax.custom_jvp

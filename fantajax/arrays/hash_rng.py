@@ -25,6 +25,7 @@ class Stream(IntEnum):
     ROOM = 10
     GOSSIP = 11
     TRUTH = 12
+    EXPLORATION = 13
 
 
 def roll(key: Array) -> Array:

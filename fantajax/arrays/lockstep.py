@@ -7,26 +7,30 @@ depends on the auction. A primitive that has no rule here is left to `jax.vmap`.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial, reduce
-from typing import Any, NamedTuple
+from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
+from flax import struct
 from jax import Array, lax
 from jax.extend import core
 
 from fantajax.arrays.compile_hints import in_any_lane, once
 
 MOST_SELECTED = 4  # rows of a table, up to which choosing among all beats a gather
+MOST_JOINED = 8  # arrays; to join more, XLA computes each in a kernel of its own
 
 _ELEMENTWISE = frozenset(
-    """abs add and asinh bitcast_convert_type clamp convert_element_type div eq erf exp floor ge gt
+    """abs add and asinh bitcast_convert_type convert_element_type div eq erf exp floor ge gt
     integer_pow le log log1p logistic lt max min mul ne neg not or population_count pow rem round
-    rsqrt select_n shift_left shift_right_arithmetic shift_right_logical sign sqrt square sub tanh
+    rsqrt shift_left shift_right_arithmetic shift_right_logical sign sqrt square sub tanh
     xor""".split()  # noqa: SIM905
 )
+_REDUCTIONS = frozenset(f"reduce_{name}" for name in ("and", "max", "min", "or", "prod", "sum"))
+_HINTS = ("once", "in_any_lane")
 
 
 def in_lockstep(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -55,9 +59,16 @@ def vmap_last(function: Callable[..., Any], in_axes: Any = -1) -> Callable[..., 
     return mapped
 
 
-class _Operand(NamedTuple):
+class _Operand(struct.PyTreeNode):
     array: Any
-    shape: tuple[int, ...]  # in one lane
+    shape: tuple[int, ...] = struct.field(pytree_node=False)  # in one lane
+
+    @property
+    def identity(self) -> Hashable:
+        """Equal only for equal values."""
+        if self.shape or isinstance(self.array, Array):
+            return id(self.array)
+        return jax.typeof(self.array), np.asarray(self.array).tobytes()
 
     @property
     def is_mapped(self) -> bool:
@@ -72,10 +83,13 @@ class _Operand(NamedTuple):
 
 
 def _in_all(traced: core.ClosedJaxpr, arguments: Sequence[Any], lanes: int) -> list[Array]:
-    return [result.spread(lanes) for result in _evaluate(traced, arguments, lanes)]
+    return [result.spread(lanes) for result in _evaluate(traced, arguments, lanes, {})]
 
 
-def _evaluate(traced: core.ClosedJaxpr, arguments: Sequence[Any], lanes: int) -> list[_Operand]:
+def _evaluate(
+    traced: core.ClosedJaxpr, arguments: Sequence[Any], lanes: int, known: dict[Hashable, Any]
+) -> list[_Operand]:
+    """A step repeats a third of its sums, so those `known` are not traced and lowered again."""
     jaxpr = traced.jaxpr
     values = dict(zip((*jaxpr.constvars, *jaxpr.invars), (*traced.consts, *arguments), strict=True))
 
@@ -83,8 +97,18 @@ def _evaluate(traced: core.ClosedJaxpr, arguments: Sequence[Any], lanes: int) ->
         array = atom.val if isinstance(atom, core.Literal) else values[atom]
         return _Operand(array, atom.aval.shape)
 
+    def results_of(equation: Any, operands: list[_Operand]) -> Sequence[Array]:
+        if equation.primitive.name != "jit" or equation.params["name"] in _HINTS:
+            return _apply(equation, operands, lanes)
+        inner = _evaluate(equation.params["jaxpr"], [x.array for x in operands], lanes, known)
+        return [x.array for x in inner]
+
     for equation in jaxpr.eqns:
-        results = _apply(equation, list(map(read, equation.invars)), lanes)
+        operands = list(map(read, equation.invars))
+        key = (equation.primitive, *equation.params.items(), *(x.identity for x in operands))
+        if key not in known or equation.effects:
+            known[key] = results_of(equation, operands), operands  # kept, so that no id is reused
+        results, _ = known[key]
         values.update(zip(equation.outvars, results, strict=True))
     return list(map(read, jaxpr.outvars))
 
@@ -102,8 +126,21 @@ def _apply(equation: Any, operands: list[_Operand], lanes: int) -> Sequence[Arra
         return _bind(equation, *arrays)
     first, shape = operands[0], equation.outvars[0].aval.shape if equation.outvars else ()
     match name:
-        case _ if name in _ELEMENTWISE:
+        case "clamp" | "select_n":
             return _bind(equation, *(x.spread(lanes, shape) for x in operands))
+        case _ if name in _ELEMENTWISE:  # these spread a shared number themselves
+            spread = (x.spread(lanes, shape) if np.ndim(x.array) else x.array for x in operands)
+            return _bind(equation, *spread)
+        case _ if name in _REDUCTIONS:
+            return _bind(equation, *arrays)
+        case "slice" if params["strides"] is None:
+            starts, limits = (*params["start_indices"], 0), (*params["limit_indices"], lanes)
+            return [lax.slice(first.array, starts, limits)]
+        case "sort" if len(operands) == len(shape) == 1 and first.array.dtype == jnp.int32:
+            usual = partial(lax.sort, dimension=0, is_stable=False)
+            return [lax.platform_dependent(first.array, cpu=_bitonic_sort, default=usual)]
+        case "concatenate" if len(operands) > MOST_JOINED:
+            return [_join([x.spread(lanes) for x in operands], params["dimension"])]
         case "concatenate" | "stack":
             return _bind(equation, *(x.spread(lanes) for x in operands))
         case "broadcast_in_dim":
@@ -114,8 +151,9 @@ def _apply(equation: Any, operands: list[_Operand], lanes: int) -> Sequence[Arra
         case "transpose":
             return [lax.transpose(first.array, (*params["permutation"], len(shape)))]
         case "dot_general" if _is_layer(first, operands[1], params):
-            numbers = (params["dimension_numbers"][0][::-1], ((), ()))
-            return _bind(equation, *arrays[::-1], dimension_numbers=numbers)
+            (_, [inner]), _ = params["dimension_numbers"]
+            matrix = once(jnp.moveaxis(arrays[1], inner, 1))  # a transposed left side is slow
+            return _bind(equation, matrix, first.array, dimension_numbers=(((1,), (0,)), ((), ())))
         case "dynamic_slice" if all(k in (1, n) for k, n in zip(shape, first.shape, strict=True)):
             cut = {a: x for a, x in enumerate(operands[1:]) if shape[a] != first.shape[a]}
             return [_take(first, cut, lanes).reshape(*shape, lanes)]
@@ -132,8 +170,6 @@ def _apply(equation: Any, operands: list[_Operand], lanes: int) -> Sequence[Arra
             return once(arrays)
         case "jit" if params["name"] == "in_any_lane":
             return [in_any_lane(first.array.any())]
-        case "jit":
-            return [x.array for x in _evaluate(params["jaxpr"], arrays, lanes)]
         case "cond" if not first.is_mapped:
             branches = [partial(_in_all, x, arrays[1:], lanes) for x in params["branches"]]
             return lax.switch(first.array, branches)
@@ -158,6 +194,11 @@ def _scan(operands: list[_Operand], params: Any, lanes: int) -> list[Array]:
     first = [x.spread(lanes) for x in operands[fixed:carried]]
     last, stacked = lax.scan(body, first, rows, params["length"], params["reverse"])
     return [*last, *stacked]
+
+
+def _join(arrays: list[Array], axis: int) -> Array:
+    groups = (arrays[at : at + MOST_JOINED] for at in range(0, len(arrays), MOST_JOINED))
+    return lax.concatenate(once([lax.concatenate(group, axis) for group in groups]), axis)
 
 
 def _is_layer(vector: _Operand, matrix: _Operand, params: Any) -> bool:
@@ -206,10 +247,28 @@ def _set_row(operands: list[_Operand], params: Any, lanes: int) -> Array:
     (table, index, row), axes = operands, params["dimension_numbers"].inserted_window_dims
     sizes, places = [n if a in axes else 1 for a, n in enumerate(table.shape)], index.spread(lanes)
     counts = (lax.broadcasted_iota(places.dtype, (*sizes, lanes), axis) for axis in axes)
-    hit = once(reduce(jnp.logical_and, (x == places[k] for k, x in enumerate(counts))))
-    return jnp.where(hit, jnp.expand_dims(row.spread(lanes), axes), table.spread(lanes))
+    hit = reduce(jnp.logical_and, (x == places[k] for k, x in enumerate(counts)))
+    new, old = jnp.expand_dims(row.spread(lanes), axes), table.spread(lanes)
+    if jnp.issubdtype(old.dtype, jnp.integer):  # a selection in place is not vectorised
+        return old + once(hit.astype(old.dtype)) * (new - old)
+    return jnp.where(once(hit), new, old)
 
 
+def _bitonic_sort(columns: Array) -> Array:
+    """Batcher's network: the same exchanges for every lane, where XLA sorts them one by one."""
+    row, levels = jnp.arange(len(columns)), range(1, (len(columns) - 1).bit_length() + 1)
+    flips = [x for k in levels for x in (2**k - 1, *(2**j for j in reversed(range(k - 1))))]
+
+    def exchange(columns: Array, flip: Array) -> tuple[Array, None]:
+        partner = jnp.where(row ^ flip < len(row), row ^ flip, row)
+        others = columns.at[partner].get(mode="promise_in_bounds")
+        low, high = jnp.minimum(columns, others), jnp.maximum(columns, others)
+        return jnp.where((row < partner)[:, None], low, high), None
+
+    return lax.scan(exchange, columns, np.array(flips, np.int32))[0]
+
+
+@partial(jax.jit, static_argnums=2)  # so that each shape is traced and lowered once
 def _take(table: _Operand, places: dict[int, _Operand], lanes: int) -> Array:
     """[..., the other axes as one, lanes] for places on some axes, clipped to them."""
     others = [axis for axis in range(len(table.shape)) if axis not in places]

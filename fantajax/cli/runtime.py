@@ -12,7 +12,6 @@ from typing import Any
 
 import jax
 
-from fantajax.arrays import threefry
 from fantajax.errors import UserError
 from fantajax.storage import cache_folder
 from fantajax.training.limits import usable_cores
@@ -50,7 +49,6 @@ def configure(repeatable: bool = False, cpu_only: bool = False) -> None:
             jax.config.update("jax_num_cpu_devices", min(usable_cores(), MAX_CPU_DEVICES))
     if not jax.config.values["jax_compilation_cache_dir"]:
         use_cache(cache_folder() / "compiled")
-    threefry.unroll_on_cpu()
     gc.set_threshold(100_000, 20, 100)  # tracing makes many objects and little garbage
     if "JAX_TRACEBACK_IN_LOCATIONS_LIMIT" not in os.environ:  # which only a profile would show
         jax.config.update("jax_traceback_in_locations_limit", 0)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from jax import Array
 
+from fantajax.arrays.compile_hints import once
 from fantajax.arrays.lockstep import vmap_last
 from fantajax.arrays.pytree import static
 from fantajax.auction.auction import Padding
@@ -135,7 +136,7 @@ class Mixture(Game):
         return first + (start + jnp.arange(len(keys))) % (end - first)
 
     def draw(self, keys: Array) -> tuple[Game, Any]:
-        games = vmap_last(self.replace(occupants=()).game)(self.leagues_of(keys))
+        games = vmap_last(self.replace(occupants=()).game)(once(self.leagues_of(keys)))
         axes = jax.tree.map(lambda _: -1, games)
         axes = axes.replace(opponents=axes.opponents.replace(occupants=None))
         return games.replace(opponents=games.opponents.replace(occupants=self.occupants)), axes

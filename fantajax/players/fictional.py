@@ -32,6 +32,7 @@ _SYLLABLES = (
 )
 _NAMES = tuple(map("".join, itertools.product(*map(str.split, _SYLLABLES))))
 _SIZES = {"P": (60, 66), "D": (176, 200), "C": (170, 190), "A": (88, 106)}
+LARGEST_POOL = 576  # no fictional list is longer
 _WITH_STATS = 0.75
 # By role, Mantra positions in the official lists of 2025-26 and 2026-27: their percentage of the
 # dearest 40% and of the others, and their Mantra price over their Classic one.

@@ -11,6 +11,7 @@ from fantajax.arrays import hash_rng
 from fantajax.arrays.hash_rng import Stream
 from fantajax.auction.auction import Auction
 from fantajax.auction.table import NOBODY
+from fantajax.rules import ROLES
 from fantajax.scoring.expectations import Expectations
 from fantajax.scoring.scorer import Purchase, Scorer
 from fantajax.scoring.squad import Squad
@@ -126,20 +127,24 @@ class SeasonScorer(Scorer):
 
 @jax.jit
 def worth_of(forecast: Forecast, expectations: Expectations, role: Array) -> Worth:
-    """One call of the scorer, on five versions of each player, since it is slow to compile."""
+    """One call of the scorer, which is slow to compile.
+
+    It takes three versions of each player, and each role's filler and typical last player.
+    """
     players = expectations.players
     always = players._replace(presence=jnp.ones_like(players.presence))
     better = always._replace(
         quality=always.quality + NUDGE * forecast.quality_spread,
         mark=always.mark + NUDGE * forecast.mark_spread,
     )
-    filler = jax.tree.map(lambda x: x[role], expectations.filler)
-    last = jax.tree.map(lambda x: (x * expectations.last_slot).sum(1)[role], expectations.typical)
-    versions = jax.tree.map(lambda *x: jnp.concatenate(x), players, always, better, filler, last)
+    last = jax.tree.map(lambda x: (x * expectations.last_slot).sum(1), expectations.typical)
+    versions = (players, always, better, expectations.filler, last)
+    roles = jnp.concatenate([jnp.tile(role, 3), jnp.tile(jnp.arange(len(ROLES)), 2)])
     points = jax.vmap(expectations.points_with, (None, 0, 0))(
-        expectations.typical, jnp.tile(role, 5), versions
+        expectations.typical, roles, jax.tree.map(lambda *x: jnp.concatenate(x), *versions)
     )
-    usual, at_best, nudged, least, par = points.reshape(5, -1)
+    usual, at_best, nudged = points[: 3 * len(role)].reshape(3, -1)
+    least, par = points[3 * len(role) :].reshape(2, -1)[:, role]
     # Points are linear in one player's presence, so two presences give the slope.
     by_presence = (at_best - usual) / jnp.maximum(1 - players.presence, 0.01)
     return Worth(usual - least, by_presence, (nudged - at_best) / NUDGE, par.max())

@@ -1,6 +1,7 @@
 """Seeds over devices and hosts."""
 
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from operator import itemgetter
 from typing import Any
@@ -21,6 +22,8 @@ LEAST_MAPPED = 3  # runs in one call: `vmap` over two saves less time than it ta
 # Lanes keep the cores busy. XLA would also split small loops among threads, which costs more than
 # the loops do.
 CPU_OPTIONS: dict[str, Any] = {"xla_disable_hlo_passes": "cpu-parallel-task-assigner"}
+# At its highest level, LLVM unrolls a loop over 32 auctions whole, and then never vectorises it.
+OPTIMISATION_LEVEL = "xla_backend_optimization_level"
 
 
 class Lanes:
@@ -30,6 +33,7 @@ class Lanes:
         devices = jax.devices() if jax.process_count() > 1 else jax.devices()[:count]
         self.count, self.mesh = count, Mesh(np.array(devices), ("lanes",))
         self.per_device = -(-count // len(devices))
+        self.size = self.per_device * len(devices)
 
     def map(
         self,
@@ -53,12 +57,15 @@ class Lanes:
                 on_device, mesh=self.mesh, in_specs=specs, out_specs=lanes, check_vma=False
             )(*arguments)
 
-        options = cpu_options if jax.default_backend() == "cpu" else None
+        options = None
+        if jax.default_backend() == "cpu":
+            users_own = OPTIMISATION_LEVEL in os.environ.get("XLA_FLAGS", "")
+            options = ({} if users_own else {OPTIMISATION_LEVEL: 1}) | cpu_options
         return jax.jit(everywhere, donate_argnums=donate, compiler_options=options)
 
     def spread(self, tree: Any) -> Any:
         """Host arrays with a leading axis of runs, onto the devices."""
-        runs = np.arange(self.per_device * self.mesh.size) % self.count
+        runs = np.arange(self.size) % self.count
         return self._place(jax.tree.map(lambda x: np.asarray(x)[runs], tree), "lanes")
 
     def shapes_of(self, results: Any) -> Any:
@@ -120,6 +127,10 @@ class Shifts:
 
     def spread(self, tree: Any) -> list[Any]:
         return [self.lanes.spread(jax.tree.map(itemgetter(runs), tree)) for runs in self.runs]
+
+    def spread_agents(self, agents: Sequence[Any]) -> list[Any]:
+        """One for each run; they differ only in their traced settings."""
+        return self.spread(jax.tree.map(lambda *x: np.array(x, np.float32), *agents))
 
     def gather(self, trees: Iterable[Any]) -> Any:
         return jax.tree.map(lambda *x: np.concatenate(self.lanes.gather(x))[: self.count], *trees)

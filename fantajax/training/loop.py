@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import jax
@@ -13,12 +13,11 @@ from jax import Array
 from fantajax.agents import Agent
 from fantajax.agents.kernels import QUICK_COMPILE
 from fantajax.auction.game import Game
-from fantajax.auction.play import Outcome, auction_keys
+from fantajax.auction.play import Outcome
 from fantajax.runs.checkpoint import Snapshot
 from fantajax.training import steps
 from fantajax.training.devices import Shifts, compile_soon
-
-EVALUATION_BATCH = 64  # auctions a seed plays in lockstep when it is scored
+from fantajax.training.evaluator import Evaluator
 
 
 class Trainer:
@@ -32,35 +31,30 @@ class Trainer:
         agents: Sequence[Agent],
         seeds: Sequence[int],
         game: Game,
-        validation: Game | None = None,
+        evaluator: Evaluator | None = None,
     ) -> None:
-        """A `validation` game is compiled for at once. If it is not the `game` of training, a run
-        keeps its last policy, since one league says little of the others.
+        """If the `evaluator` validates in another game, a run keeps its last policy, since one
+        league says little of the others. That game must have the same encoding.
         """
+        self.evaluator = evaluator or Evaluator(agents, game)
+        self.keeps_last |= self.evaluator.game is not game
         agents = [agent.observing(game) for agent in agents]
         self.agent = agents[0]
         self.shifts = shifts = Shifts(len(seeds), self.agent.lockstep * game.horizon)
-        lanes, blank = shifts.lanes, jax.device_get(game.blank_observation())
-        self.agents = shifts.spread(jax.tree.map(lambda *x: np.array(x, np.float32), *agents))
+        lanes, blank = shifts.lanes, jax.device_get(self.evaluator.game.blank_observation())
+        self.agents = shifts.spread_agents(agents)
         self.seeds, self.game = shifts.spread(np.array(seeds, np.int32)), lanes.share(game)
-        self.validation_game = self.game
-        if validation is not None and validation is not game:
-            self.validation_game, self.keeps_last = lanes.share(validation), True
-        self._init = lanes.map(
-            lambda agent, seed: steps.init(agent, seed, blank), 2, cpu_options=QUICK_COMPILE
-        )
-        self._evaluate = lanes.map(_evaluate_batch, 2)
+        initialise = lanes.map(partial(steps.init, blank=blank), 2, cpu_options=QUICK_COMPILE)
+        init = initialise.trace(self.agents[0], self.seeds[0])
 
-        shapes = self._init.eval_shape(self.agents[0], self.seeds[0])
+        shapes = lanes.shapes_of(init.out_info)
         size = len(shifts.runs) * sum(x.size * x.dtype.itemsize for x in jax.tree.leaves(shapes))
         # A checkpoint passes through two more copies.
         self._state_bytes = 3 * self.learners * size / lanes.mesh.size
         lanes.require_memory(self._state_bytes)
 
         # Each program compiles while the next is traced, so the halves of an iteration are two.
-        if validation is not None:
-            policy, [keys] = lanes.shapes_of(self.agent.policy(shapes)), _batches("validation", 1)
-            compile_soon(self._evaluate.lower(self.agents[0], policy, self.validation_game, keys))
+        self._initialising = compile_soon(init.lower())
         own, when = (self.agents[0], self.seeds[0], shapes), (np.int32(0), np.float32(0))
         explore = self._trace_exploring(*own, *when)
         self._exploring = compile_soon(explore.lower())
@@ -91,7 +85,7 @@ class Trainer:
 
     def first_state(self, policies: Any = None) -> list[Any]:
         """Fresh, but for any `policies`, which have an axis of runs."""
-        state = list(map(self._init, self.agents, self.seeds))
+        state = list(map(self._initialising.result(), self.agents, self.seeds))
         if policies is None:
             return state
         adopt = self.shifts.lanes.map(_with_policy, 3, cpu_options=QUICK_COMPILE)
@@ -184,41 +178,9 @@ class Trainer:
         self, policies: Any, purpose: str, count: int, game: Game | None = None
     ) -> Outcome:
         """[runs, count] outcomes of greedy play, all runs on the same auctions."""
-        return self._outcomes(self._evaluate, (policies,), purpose, count, game)
-
-    def watch(self, policies: Any, game: Game) -> steps.Watched:
-        """By run, every lot of the first validation auctions."""
-        [turns] = self._play(self._evaluate, (policies,), "validation", 1, game)
-        return self.shifts.gather(turns)
-
-    def _outcomes(
-        self, play: Any, by_run: tuple[Any, ...], purpose: str, count: int, game: Game | None
-    ) -> Outcome:
-        batches = self._play(play, by_run, purpose, count, game)
-        parts = [self.shifts.gather(x.outcome for x in turns) for turns in batches]
-        return jax.tree.map(lambda *x: np.hstack(x)[:, :count], *parts)
-
-    def _play(
-        self, play: Any, by_run: tuple[Any, ...], purpose: str, count: int, game: Game | None
-    ) -> Iterator[list[steps.Watched]]:
-        """Batch by batch, the result of each shift."""
-        game = self.validation_game if game is None else self.shifts.lanes.share(game)
-        turns = list(zip(self.agents, *map(self.shifts.spread, by_run), strict=True))
-        for batch in _batches(purpose, count):
-            yield [play(*turn, game, batch) for turn in turns]
-
-
-def _batches(purpose: str, count: int) -> list[np.ndarray]:
-    """The data of the keys of at least `count` auctions."""
-    batches = -(-count // EVALUATION_BATCH)
-    keys = jax.random.key_data(auction_keys(0, purpose, batches * EVALUATION_BATCH))
-    return np.split(np.asarray(keys), batches)
+        return self.evaluator.outcomes(policies, purpose, count, game)
 
 
 def _with_policy(agent: Agent, state: Any, policy: Any) -> Any:
     """Copied, since a state is donated, and its networks and their targets are one here."""
     return jax.tree.map(jnp.copy, agent.with_policy(state, policy))
-
-
-def _evaluate_batch(agent: Agent, policy: Any, game: Game, key_data: Array) -> steps.Watched:
-    return steps.evaluate(agent, policy, game, jax.random.wrap_key_data(key_data))

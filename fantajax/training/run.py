@@ -30,7 +30,8 @@ from fantajax.storage import claim, write_json
 from fantajax.training import results
 from fantajax.training.behaviour import describe_behaviour
 from fantajax.training.checkpointing import CheckpointedTrainer
-from fantajax.training.devices import is_leader, wait_for_hosts
+from fantajax.training.devices import highest_on_any_host, is_leader, wait_for_hosts
+from fantajax.training.evaluator import Evaluator
 from fantajax.training.loop import Trainer
 from fantajax.training.metrics import MetricsLog
 from fantajax.training.run_game import RunGame, from_game, from_rules
@@ -170,7 +171,9 @@ class _Run:
         final = None
         if not training.holds_out_leagues:  # which the leader plays alone
             final = trainer.evaluate(now.best_policy, *self.final_auctions, self.game)
-        watched = trainer.watch(now.best_policy, self.game) if self.config["project"] else None
+        watched = None
+        if highest_on_any_host(bool(self.tracker.shown_members))[0]:
+            watched = trainer.evaluator.watch(now.best_policy, self.game)
         if is_leader():
             self._save_behaviour(now, watched)
             scores = results.score(training, self.game, self.agents, now, final, duel)
@@ -196,16 +199,23 @@ class _Run:
     def _make_trainer(self) -> Trainer:
         training = self.training
         game: Game = self.game
-        if training.leagues:
+        if training.leagues and not training.holds_out_leagues:
+            evaluator = self._start_evaluator(game)  # it compiles while the leagues are built
             game = training.leagues.game(self.game)
-        elif training.varied:
-            game = varied_leagues(self.game)
-        validation = self.game if training.leagues and not training.holds_out_leagues else game
+        else:
+            if training.varied:
+                game = (training.leagues.game if training.leagues else varied_leagues)(self.game)
+            evaluator = self._start_evaluator(game)
         if training.self_play:
             # `rival` is no visitor: the game's own rooms are in the population already.
             baselines = tuple(make_baseline(x, self.game) for x in self.sparring if x != "rival")
-            return SelfPlay(self.agents, self.seeds, game, baselines, validation)
-        return Trainer(self.agents, self.seeds, game, validation)
+            return SelfPlay(self.agents, self.seeds, game, baselines, evaluator)
+        return Trainer(self.agents, self.seeds, game, evaluator)
+
+    def _start_evaluator(self, game: Game) -> Evaluator:
+        evaluator = Evaluator(self.agents, game)
+        evaluator.compile_soon()
+        return evaluator
 
     def _first_policies(self) -> Any:
         """With `init`, the weights that each run starts from. The seeds go round a folder's."""

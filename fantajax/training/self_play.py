@@ -22,6 +22,7 @@ from fantajax.games.mixture import Mixture
 from fantajax.runs.checkpoint import Snapshot
 from fantajax.runs.policy import Policy
 from fantajax.training import steps
+from fantajax.training.evaluator import Evaluator
 from fantajax.training.loop import Trainer
 
 GENERATIONS = 8  # each but the first starts with a snapshot, and trains a best response to it
@@ -84,11 +85,11 @@ class _AmongNetworks(Trainer):
         seeds: Sequence[int],
         game: Game,
         baselines: tuple[Bidder, ...] = (),
-        validation: Game | None = None,
+        evaluator: Evaluator | None = None,
     ) -> None:
         self.baselines = jax.device_get(baselines)
-        super().__init__(agents, seeds, game, validation)
-        self._evaluate_among = self.shifts.lanes.map(_evaluate_among, 3)
+        super().__init__(agents, seeds, game, evaluator)
+        self._among = Evaluator(agents, self.evaluator.game, _evaluate_among)
 
     def _trace_exploring(self, agent: Agent, seed: Array, state: Any, *when: Any) -> Any:
         self.baselines = self.shifts.lanes.share(self.baselines)
@@ -107,7 +108,7 @@ class _AmongNetworks(Trainer):
         self, policies: Any, networks: Any, purpose: str, count: int, game: Game | None = None
     ) -> Outcome:
         """Each run's policy, with its network in every other seat."""
-        return self._outcomes(self._evaluate_among, (policies, networks), purpose, count, game)
+        return self._among.outcomes((policies, networks), purpose, count, game)
 
 
 class BestResponse(_AmongNetworks):
@@ -150,9 +151,9 @@ class SelfPlay(_AmongNetworks):
         seeds: Sequence[int],
         game: Game,
         baselines: tuple[Bidder, ...] = (),
-        validation: Game | None = None,
+        evaluator: Evaluator | None = None,
     ) -> None:
-        super().__init__(agents, seeds, game, baselines, validation)
+        super().__init__(agents, seeds, game, baselines, evaluator)
         lanes, self.seed_numbers = self.shifts.lanes, list(seeds)
         self._open, self._draw = lanes.map(_open_contest, 2), lanes.map(_member, 3)
         self._renew = lanes.map(_next_generation, 2)
@@ -223,10 +224,11 @@ def _explore(
 
 
 def _evaluate_among(
-    agent: Agent, policy: Any, weights: Any, game: Game, keys: Array
+    agent: Agent, policies: tuple[Any, Any], game: Game, key_data: Array
 ) -> steps.Watched:
+    policy, weights = policies
     game = with_visitors(game, agent, weights, (), ALL_NETWORKS)
-    return steps.evaluate(agent, policy, game, jax.random.wrap_key_data(keys))
+    return steps.evaluate(agent, policy, game, jax.random.wrap_key_data(key_data))
 
 
 def _copy(tree: Any) -> Any:

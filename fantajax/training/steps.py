@@ -10,6 +10,7 @@ from jax import Array
 
 from fantajax.agents.agent import Agent, Metrics, Trajectory
 from fantajax.agents.policy import Policy
+from fantajax.arrays.compile_hints import once
 from fantajax.arrays.lockstep import vmap_last
 from fantajax.auction.game import Game, Observation
 from fantajax.auction.play import Outcome, purpose_key
@@ -46,6 +47,7 @@ def rollout(
     def step(carry: tuple[Any, Any], key: Array) -> tuple[Any, Trajectory]:
         state, memories = carry
         obs = jax.tree.map(jnp.transpose, vmap_last(kind.observe, (axes, -1))(games, state))
+        obs = obs._replace(features=once(obs.features))  # a product is slow to read them transposed
         memories, obs = perceive(memories, obs)
         action, extras = act(obs, key)
         after, reward = vmap_last(kind.advance, (axes, -1, 0))(games, state, action)

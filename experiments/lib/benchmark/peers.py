@@ -16,7 +16,7 @@ from fantajax.auction.play import auction_keys
 from fantajax.games.mixture import Mixture
 from fantajax.training import steps
 from fantajax.training.devices import Lanes
-from fantajax.training.loop import EVALUATION_BATCH
+from fantajax.training.evaluator import EVALUATION_BATCH
 from lib.benchmark.timing import Timing, clock, time_program
 
 _NAMES = {

@@ -14,7 +14,8 @@ from fantajax.games.distribution import Leagues
 from fantajax.games.mixture import Mixture
 from fantajax.games.tasks import any_league_games
 from fantajax.runs.bidders import as_learners_see, make_game
-from fantajax.training.loop import EVALUATION_BATCH, Trainer
+from fantajax.training.evaluator import EVALUATION_BATCH, Evaluator
+from fantajax.training.loop import Trainer
 from lib.benchmark.timing import Figure, time_to_reach
 
 AUCTIONS = 1280  # a seed, in a trial and in the race
@@ -54,7 +55,7 @@ def _our_curves(variant: Settings, runs: list[Settings], evaluations: int) -> Cu
         [DDQN(**SHARED, **UNTUNED, **variant, **x) for x in runs],
         _leagues(),
     )
-    trainer = Trainer(agents, range(len(agents)), leagues, held_out)
+    trainer = Trainer(agents, range(len(agents)), leagues, Evaluator(agents, held_out))
     start = trainer.start()
     trainer.warm_up()
     *_, now = trainer.train(

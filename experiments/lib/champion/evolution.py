@@ -18,6 +18,7 @@ from fantajax.auction.play import play
 from fantajax.auction.seating import Occupant
 from fantajax.games.auction_game import AuctionGame
 
+from ..opposites import gains_over_opposites
 from .leagues import Course
 
 CHANGES = 128  # tried in each league that a round visits
@@ -56,9 +57,7 @@ def slope(
     returns = in_lockstep(
         one_return, jnp.vstack([changes, -changes]), jnp.concatenate([keys, keys])
     )
-    gains = returns[:CHANGES] - returns[CHANGES:]
-    gains = jnp.clip(gains, -3 * gains.std(), 3 * gains.std())
-    return unflatten(gains @ changes / CHANGES), returns.mean()
+    return unflatten(gains_over_opposites(returns) @ changes / CHANGES), returns.mean()
 
 
 def evolve(bidder: Any, stage: Stage, plan: list[Course], key: Array) -> Iterator[Any]:

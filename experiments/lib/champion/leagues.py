@@ -9,9 +9,11 @@ import pandas as pd
 
 from fantajax.auction.auction import Padding
 from fantajax.games.auction_game import AuctionGame
+from fantajax.games.distribution import DOUBTED
 from fantajax.games.mixture import shared_padding
 from fantajax.games.presets import preset
 from fantajax.players import fictional_players, load_players, with_errors
+from fantajax.players.fictional import LARGEST_POOL
 from fantajax.rules import MATCHES, Rooms, Rules
 
 # Each is drawn evenly. No mix has `early-spender`, which stays unseen for tests.
@@ -28,8 +30,6 @@ VARIETY: dict[str, tuple] = {
         ("balanced", "star-chasing", "thrifty"),
     ),
 }
-DOUBTED = ("shade", "taste", "cheap_noise", "dear_noise", "hearsay", "gossip", "choosiness")
-LARGEST_POOL = 576
 DOUBT = 0.2  # of the log of each: the fitted rooms are a guess at real ones
 
 

@@ -17,10 +17,10 @@ from fantajax.games.auction_game import AuctionGame
 from fantajax.games.distribution import Leagues, stray_rooms
 from fantajax.games.presets import preset
 from fantajax.players import fictional_players
+from fantajax.players.fictional import LARGEST_POOL
 from fantajax.rules import Rules
 from fantajax.training.limits import usable_cores
 
-LARGEST_POOL = 576
 PARTS = 8  # of a course, each made by one process
 
 USUAL = Leagues(per_pool=2, seed=100)

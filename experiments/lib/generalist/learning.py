@@ -26,6 +26,7 @@ from fantajax.baselines.generalist import (
 )
 from fantajax.games.auction_game import AuctionGame
 
+from ..opposites import gains_over_opposites
 from .auctions import Change, Played, explore, for_the_critic, in_leagues, level
 
 PAIRS = 32  # of auctions in each league of a visit
@@ -143,8 +144,7 @@ def lessons(
     inputs = critic_inputs(learner.weights, steps.features[rows], steps.seen[rows])
     groups = Groups(inputs, advantages[rows] + values[rows] - steps.seen[..., 0][rows])
 
-    gains = played.returns[:PAIRS] - played.returns[PAIRS:]
-    gains = jnp.clip(gains, -3 * gains.std(), 3 * gains.std())
+    gains = gains_over_opposites(played.returns)
     return Lessons(bids, groups, jnp.tensordot(gains, changes, 1), played.returns.mean())
 
 

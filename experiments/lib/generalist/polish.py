@@ -1,7 +1,6 @@
 """Evolution strategies on a few of `generalist`'s weights, with no noise in its bids and no critic.
 
-The critic overrates credits that cannot be spent in time, so that the actor leaves some unspent in
-large leagues. Whole returns have no such bias.
+The actor-critic leaves credits unspent in large leagues. Whole returns have no critic's bias.
 """
 
 import time
@@ -18,6 +17,7 @@ from fantajax.baselines.generalist import Terms, Weights
 from fantajax.cli.console import say
 from fantajax.games.auction_game import AuctionGame
 
+from ..opposites import gains_over_opposites
 from .auctions import Change, explore, in_leagues
 from .leagues import Courses
 from .learning import COPIES, NUDGES, PAIRS
@@ -50,8 +50,7 @@ def slope(weights: Weights, course: AuctionGame, key: Array, count: int) -> Chan
         keys = jax.random.split(auction_key, PAIRS)[jnp.arange(2 * PAIRS) % PAIRS]
         copy = jax.random.bernoulli(copy_key, COPIES)
         returns = explore(game, weights, changes, jnp.float32(0), copy, keys, lots).returns
-        gains = returns[:PAIRS] - returns[PAIRS:]
-        gains = jnp.clip(gains, -3 * gains.std(), 3 * gains.std())
+        gains = gains_over_opposites(returns)
         return jax.tree.map(lambda x: jnp.tensordot(gains, x, 1), draws)
 
     return jax.tree.map(lambda x: x.sum(0), in_leagues(in_league, course, key, count))

@@ -22,6 +22,7 @@ from fantajax.agents.agent import (
     size,
     update_count,
 )
+from fantajax.agents.kernels import uniform
 from fantajax.agents.networks import (
     Head,
     QNetwork,
@@ -138,7 +139,7 @@ class DDQN(Agent):
         # Random bids fill slots, which hides what a policy that always waits would come to.
         explores = jnp.arange(best.size).reshape(*best.shape, 1) >= self.greedy_share * best.size
         chances = epsilon_greedy(best, obs.mask, epsilon * explores, self.reach)
-        action = sample(chances, jax.random.uniform(key, best.shape))
+        action = sample(chances, uniform(key, best.shape))
         return action, (pick(values, action), pick(values, best), chances)
 
     def targets(self, state: State, batch: Transition) -> Array:

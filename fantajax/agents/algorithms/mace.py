@@ -28,6 +28,7 @@ from fantajax.agents.agent import (
     sizes,
     update_count,
 )
+from fantajax.agents.kernels import uniform
 from fantajax.agents.networks import (
     MLP,
     Layers,
@@ -198,9 +199,7 @@ class MACE(Agent):
     ) -> tuple[Array, Extras]:
         progress = progress / self.annealing
         values, actions = self.forward(state.params, state.scaler, obs.features)
-        base_draw, expert_draw, noise_draw, quantile = jax.random.uniform(
-            key, (4, *values.shape[:-1]), minval=1e-7
-        )
+        base_draw, expert_draw, noise_draw, quantile = uniform(key, (4, *values.shape[:-1]))
         scripted = base_draw < anneal(self.base_start, self.base_end, progress)
         noisy = noise_draw < anneal(self.epsilon_start, self.epsilon_end, progress)
         temperature = anneal(self.temperature_start, self.temperature_end, progress)

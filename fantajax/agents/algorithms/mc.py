@@ -23,6 +23,7 @@ from fantajax.agents.agent import (
     sizes,
     update_count,
 )
+from fantajax.agents.kernels import uniform
 from fantajax.agents.networks import (
     QNetwork,
     best_legal,
@@ -179,7 +180,7 @@ class MC(Agent):
         values = self.values(self.policy(state), obs)
         epsilon = anneal(self.epsilon_start, self.epsilon_end, progress / self.epsilon_decay)
         chances = epsilon_greedy(best_legal(values, obs.mask), obs.mask, epsilon, self.reach)
-        action = sample(chances, jax.random.uniform(key, chances.shape[:-1]))
+        action = sample(chances, uniform(key, chances.shape[:-1]))
         advantage = pick(values, action) - (chances * values).sum(-1)
         return action, (chances, advantage)
 

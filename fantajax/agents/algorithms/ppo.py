@@ -22,6 +22,7 @@ from fantajax.agents.agent import (
     sizes,
     update_count,
 )
+from fantajax.agents.kernels import uniform
 from fantajax.agents.memory import Gates, memories, write
 from fantajax.agents.networks import MLP, VALUE_UNIT, best_legal, pick, sample
 from fantajax.agents.scalers import AnyScaler
@@ -153,7 +154,7 @@ class PPO(Agent):
         inputs = self.inputs(state.scaler, obs)
         logits = self.logits(state.params, inputs, obs.mask)
         weights = jnp.exp(logits - logits.max(-1, keepdims=True))
-        action = sample(weights, jax.random.uniform(key, weights.shape[:-1]))
+        action = sample(weights, uniform(key, weights.shape[:-1]))
         log_prob = jnp.log(pick(weights, action) / weights.sum(-1))
         return action, (log_prob, self.value(state.params, inputs))
 

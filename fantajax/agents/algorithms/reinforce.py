@@ -14,6 +14,7 @@ from fantajax.agents.agent import (
     Trajectory,
     setting,
 )
+from fantajax.agents.kernels import uniform
 from fantajax.agents.networks import MLP, best_legal, pick, sample
 from fantajax.agents.scalers import AnyScaler
 from fantajax.agents.transitions import fold, returns_to_go
@@ -55,7 +56,7 @@ class Reinforce(Agent):
 
     def act(self, state: State, obs: Observation, key: Array, progress: Array) -> tuple[Array, Any]:
         chances = jax.nn.softmax(self.logits(self.policy(state), obs), where=obs.mask)
-        return sample(chances, jax.random.uniform(key, chances.shape[:-1])), None
+        return sample(chances, uniform(key, chances.shape[:-1])), None
 
     def credit(self, trajectory: Trajectory) -> Array:
         """The return that weighs each step, less the mean of the other auctions at that step."""

@@ -22,6 +22,7 @@ from fantajax.agents.agent import (
     size,
     update_count,
 )
+from fantajax.agents.kernels import normal
 from fantajax.agents.networks import (
     ADVANTAGE_UNIT,
     MLP,
@@ -175,7 +176,7 @@ class TD3(Agent):
     def act(self, state: State, obs: Observation, key: Array, progress: Array) -> tuple[Array, Any]:
         best = self.greedy(self.policy(state), obs)
         # One draw serves both phases: erf turns a normal number into a uniform one.
-        noise = jnp.multiply.outer(jnp.array([1, -1]), jax.random.normal(key, best.shape))
+        noise = jnp.multiply.outer(jnp.array([1, -1]), normal(key, best.shape))
         noisy = jnp.clip(best + self.exploration_noise * noise, -1, 1)
         action, mirror = jnp.where(progress < self.warm_up, jax.lax.erf(noise / 2**0.5), noisy)
         value = self.value(state.critics.params[0], state.scaler(obs.features), best)

@@ -52,7 +52,7 @@ export function PracticeScreen({ auction }) {
 function Opponents({ move }) {
   const choices = [
     ["room", t("A usual room"), t("Rivals who bid as real managers do.")],
-    ["champion", t("The champion"), t("The strongest bidder, in every other seat.")],
+    ["champion", t("The champion"), t("The bidder behind the advice, in every other seat.")],
   ];
   return html`
     <div class="choices">
