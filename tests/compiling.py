@@ -6,6 +6,7 @@ import jax
 
 from fantajax import baselines
 from fantajax.baselines import dp
+from fantajax.training import steps
 from fantajax.training.devices import Lanes
 
 # For the few programs that would run, unoptimised, for longer than they take to optimise.
@@ -30,8 +31,9 @@ def contents(tree):
 
 
 def work_of(function):
-    if isinstance(function, partial):
-        return function.func, contents((function.args, function.keywords))
+    """Each Trainer binds its blank observation anew."""
+    if isinstance(function, partial) and function.func is steps.init:
+        return steps.init, contents(function.keywords)
     return function
 
 

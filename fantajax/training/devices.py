@@ -68,6 +68,11 @@ class Lanes:
         runs = np.arange(self.size) % self.count
         return self._place(jax.tree.map(lambda x: np.asarray(x)[runs], tree), "lanes")
 
+    def shapes_for(self, one_run: Any) -> Any:
+        """The shapes of a `map`'s argument, from those of a single run's."""
+        by_lane = jax.vmap(lambda tree: tree, None, axis_size=self.size)
+        return self.shapes_of(jax.eval_shape(by_lane, one_run))
+
     def shapes_of(self, results: Any) -> Any:
         """The shapes of a `map`'s results, as the arguments of another."""
         sharding = NamedSharding(self.mesh, PartitionSpec("lanes"))
@@ -128,12 +133,13 @@ class Shifts:
     def spread(self, tree: Any) -> list[Any]:
         return [self.lanes.spread(jax.tree.map(itemgetter(runs), tree)) for runs in self.runs]
 
-    def spread_agents(self, agents: Sequence[Any]) -> list[Any]:
-        """One for each run; they differ only in their traced settings."""
-        return self.spread(jax.tree.map(lambda *x: np.array(x, np.float32), *agents))
-
     def gather(self, trees: Iterable[Any]) -> Any:
         return jax.tree.map(lambda *x: np.concatenate(self.lanes.gather(x))[: self.count], *trees)
+
+
+def stack_agents(agents: Sequence[Any]) -> Any:
+    """With an axis of runs. They may differ only in their traced settings."""
+    return jax.tree.map(lambda *x: np.array(x, np.float32), *agents)
 
 
 def compile_soon(lowered: Any) -> Future[Any]:

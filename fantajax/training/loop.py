@@ -16,7 +16,7 @@ from fantajax.auction.game import Game
 from fantajax.auction.play import Outcome
 from fantajax.runs.checkpoint import Snapshot
 from fantajax.training import steps
-from fantajax.training.devices import Shifts, compile_soon
+from fantajax.training.devices import Shifts, compile_soon, stack_agents
 from fantajax.training.evaluator import Evaluator
 
 
@@ -38,20 +38,19 @@ class Trainer:
         """
         self.evaluator = evaluator or Evaluator(agents, game)
         self.keeps_last |= self.evaluator.game is not game
-        agents = [agent.observing(game) for agent in agents]
-        self.agent = agents[0]
+        self.agent = agents[0].observing(game)
         self.shifts = shifts = Shifts(len(seeds), self.agent.lockstep * game.horizon)
         lanes, blank = shifts.lanes, jax.device_get(self.evaluator.game.blank_observation())
-        self.agents = shifts.spread_agents(agents)
-        self.seeds, self.game = shifts.spread(np.array(seeds, np.int32)), lanes.share(game)
         initialise = lanes.map(partial(steps.init, blank=blank), 2, cpu_options=QUICK_COMPILE)
-        init = initialise.trace(self.agents[0], self.seeds[0])
+        init = initialise.trace(*lanes.shapes_for((jax.tree.map(np.float32, self.agent), 0)))
 
         shapes = lanes.shapes_of(init.out_info)
         size = len(shifts.runs) * sum(x.size * x.dtype.itemsize for x in jax.tree.leaves(shapes))
         # A checkpoint passes through two more copies.
         self._state_bytes = 3 * self.learners * size / lanes.mesh.size
         lanes.require_memory(self._state_bytes)
+        self.agents = shifts.spread(stack_agents(agents).observing(game))
+        self.seeds, self.game = shifts.spread(np.array(seeds, np.int32)), lanes.share(game)
 
         # Each program compiles while the next is traced, so the halves of an iteration are two.
         self._initialising = compile_soon(init.lower())

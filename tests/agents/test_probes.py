@@ -33,7 +33,7 @@ AGENTS = {
     "ddqn": DDQN.for_game("league", **REPLAY, reach=1.0),
     "one-step ddqn": DDQN.for_game("league", **REPLAY, reach=1.0, head="plain", trace_decay=0.0),
     "mc": MC.for_game("league", **SMALL, reach=1.0, epsilon_end=0.05),
-    "td3": TD3.for_game("league", **REPLAY, warm_up=0.2),
+    "td3": TD3.for_game("league", **REPLAY, warm_up=0.2, exploration_noise=1.0),
     "mace": MACE.for_game(
         "league", **REPLAY, offsets=(-1.0, 0.0, 1.0), temperature_start=1.0, temperature_end=0.3
     ),
@@ -65,7 +65,7 @@ def test_it_reaches_the_known_values(name, case):
     game, known = PROBES[case]
     values, greedy = jax.device_get(learned(name, game))
     # TD3's smooth critic has to fit steps.
-    tolerance = 0.25 if (name, case) == ("td3", "action") else 0.05
+    tolerance = 0.15 if (name, case) == ("td3", "action") else 0.05
     for room, row in known.items():
         expected = np.array(row, float)
         legal = ~np.isnan(expected)

@@ -13,7 +13,12 @@ from tests.training.support import train
 
 # A Trainer holds no state of a run, so equal runs can share one.
 shared_trainer = remembering(
-    Trainer, lambda agents, seeds, *games: (*agents, *seeds, contents(games))
+    Trainer,
+    lambda agents, seeds, game, evaluator=None: (
+        *agents,
+        *seeds,
+        contents((game, evaluator and evaluator.game)),
+    ),
 )
 
 

@@ -70,9 +70,9 @@ def gradient(state, batch):
 
 
 def test_it_samples_legal_actions_and_records_their_chances(state):
-    obs = Observation(np.zeros((7000, 2)), np.tile([True, False, True], (7000, 1)))
+    obs = Observation(np.zeros((70_000, 2)), np.tile([True, False, True], (70_000, 1)))
     actions, (log_probs, values) = quick_jit(AGENT.act)(state, obs, jax.random.key(0), 0.0)
-    assert_allclose(np.bincount(actions), [2000, 0, 5000], rtol=0.06)
+    assert_allclose(np.bincount(actions), [20_000, 0, 50_000], rtol=0.03)
     assert_allclose(np.exp(log_probs), CHANCES[actions] / 0.7, rtol=1e-5)
     assert_allclose(values, 2)
 
