@@ -21,7 +21,6 @@ from jax.extend import core
 from fantajax.arrays.compile_hints import in_any_lane, once
 
 MOST_SELECTED = 4  # rows of a table, up to which choosing among all beats a gather
-MOST_JOINED = 8  # arrays; to join more, XLA computes each in a kernel of its own
 
 _ELEMENTWISE = frozenset(
     """abs add and asinh bitcast_convert_type convert_element_type div eq erf exp floor ge gt
@@ -139,8 +138,6 @@ def _apply(equation: Any, operands: list[_Operand], lanes: int) -> Sequence[Arra
         case "sort" if len(operands) == len(shape) == 1 and first.array.dtype == jnp.int32:
             usual = partial(lax.sort, dimension=0, is_stable=False)
             return [lax.platform_dependent(first.array, cpu=_bitonic_sort, default=usual)]
-        case "concatenate" if len(operands) > MOST_JOINED:
-            return [_join([x.spread(lanes) for x in operands], params["dimension"])]
         case "concatenate" | "stack":
             return _bind(equation, *(x.spread(lanes) for x in operands))
         case "broadcast_in_dim":
@@ -194,11 +191,6 @@ def _scan(operands: list[_Operand], params: Any, lanes: int) -> list[Array]:
     first = [x.spread(lanes) for x in operands[fixed:carried]]
     last, stacked = lax.scan(body, first, rows, params["length"], params["reverse"])
     return [*last, *stacked]
-
-
-def _join(arrays: list[Array], axis: int) -> Array:
-    groups = (arrays[at : at + MOST_JOINED] for at in range(0, len(arrays), MOST_JOINED))
-    return lax.concatenate(once([lax.concatenate(group, axis) for group in groups]), axis)
 
 
 def _is_layer(vector: _Operand, matrix: _Operand, params: Any) -> bool:

@@ -20,6 +20,7 @@ from fantajax.agents.agent import (
     setting,
     shaping_weight,
     size,
+    sizes,
     update_count,
 )
 from fantajax.agents.kernels import uniform
@@ -51,7 +52,7 @@ class DDQN(Agent):
     """Double DQN with replay and multi-step targets."""
 
     name: ClassVar[str] = "ddqn"
-    episodes: ClassVar = Agent.episodes | {"season": 4_096}
+    episodes: ClassVar = Agent.episodes | {"season": 3_840}
     game_defaults: ClassVar = by_game(
         league=dict(
             shaping=1.0,
@@ -77,11 +78,13 @@ class DDQN(Agent):
         ),
     )
 
+    hidden: tuple[int, ...] = sizes((32, 32))
+    """Widths of the hidden layers."""
     reward_scale: float = setting(0.2, low=1e-9)
     """Rewards are multiplied by this before learning."""
-    learning_rate: float = setting(0.0008)
+    learning_rate: float = setting(0.0013)
     """At the start of training."""
-    shaping: float = shaping_weight(0.6)
+    shaping: float = shaping_weight(0.8)
     """The weight in the rewards of the encoding's potential, if it has one."""
     head: Head = static("ladder")
     """How the network's outputs become action values."""
@@ -95,9 +98,9 @@ class DDQN(Agent):
     """Transitions per update."""
     buffer_size: int = size(16_384, MAX_BUFFER)
     """Transitions kept."""
-    updates_per_step: float = setting(0.008, high=MAX_UPDATES_PER_STEP, traced=False)
+    updates_per_step: float = setting(0.006, high=MAX_UPDATES_PER_STEP, traced=False)
     """Updates per lot played."""
-    tau: float = setting(0.3, high=1)
+    tau: float = setting(0.15, high=1)
     """The target network moves this far toward the online one at each update."""
     epsilon_start: float = setting(0.6, high=1)
     """The chance of a random legal action, at first."""
