@@ -10,7 +10,7 @@ from fantajax.training import steps
 from fantajax.training.devices import Lanes
 
 # For the few programs that would run, unoptimised, for longer than they take to optimise.
-optimised_jit = partial(jax.jit, compiler_options={"xla_backend_optimization_level": 2})
+optimised_jit = partial(jax.jit, compiler_options={"xla_backend_optimization_level": 1})
 
 
 def remembering(function, key_of):

@@ -227,7 +227,11 @@ def parse(options: type[T], arguments: Sequence[str], command: str, default: Any
     """Parse flags as people type them, and as W&B agents spell them."""
     words = _merge_columns(list(_respell(arguments, _flag_types(options))))
     return tyro.cli(
-        options, args=words, prog=f"fantajax {command}", default=default or tyro.MISSING_NONPROP
+        options,
+        args=words,
+        prog=f"fantajax {command}",
+        default=default or tyro.MISSING_NONPROP,
+        config=(tyro.conf.HelptextFromCommentsOff,),  # reading the source is half of its time
     )
 
 

@@ -14,6 +14,7 @@ from fantajax.errors import UserError
 from fantajax.games.sales import list_sales
 from fantajax.rules import Rules
 from fantajax.runs.bidders import make_game
+from tests.compiling import optimised_jit
 
 
 @pytest.fixture(autouse=True)
@@ -34,7 +35,8 @@ def test_the_baselines_rank_as_they_should_in_return(name, ranking, auctions):
     returns = {}
     for baseline in ranking:
         bidder = make_baseline(baseline, game, quick=True)
-        returns[baseline] = np.hstack([outcomes(game, bidder, k).total_reward for k in batches])
+        play = optimised_jit(outcomes) if (name, baseline) == ("league", "dp") else outcomes
+        returns[baseline] = np.hstack([play(game, bidder, k).total_reward for k in batches])
     for better, worse in itertools.pairwise(ranking):
         lead = returns[better] - returns[worse]
         assert lead.mean() > 2 * lead.std() / np.sqrt(len(lead)), (better, worse)
