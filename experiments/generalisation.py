@@ -63,7 +63,7 @@ class Learner(NamedTuple):
 LEARNERS = {name: Learner(name) for name in ("ddqn", "td3", "mc", "mace", "ppo")}
 # The ablation's own DDQN trains for longer, on forecast pools alone and fewer random orders.
 _ORDERS: Any = (*["called"] * 6, "dearest-first", "by-role", "random", "random")
-_SLOWER: dict[str, Any] = {"learning_rate": 6e-4, "shaping": 1.0, "tau": 0.3}
+_SLOWER: dict[str, Any] = {"learning_rate": 6e-4, "shaping": 1.0}
 _SLOWER |= {"hidden": (64, 32), "updates_per_step": 0.008}
 _PLAIN = Learner("ddqn", _SLOWER, Leagues(pools="forecast", order=_ORDERS), episodes=5_120)
 VARIANTS = {

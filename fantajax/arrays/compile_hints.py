@@ -5,7 +5,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import jax
 import jax.numpy as jnp
@@ -13,6 +13,7 @@ from jax import Array
 from jax.experimental.xla_metadata import set_xla_metadata
 
 T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
 
 FEW = 8  # lanes
 
@@ -36,6 +37,11 @@ def once(value: T) -> T:
 @jax.jit
 def _copy(value: T) -> T:
     return jax.tree.map(jnp.copy, value)
+
+
+def traced_once(function: F) -> F:
+    """For a large part of a step, which every program on arrays of these shapes then shares."""
+    return cast(F, jax.jit(function))
 
 
 def rarely(condition: Array, compute: Callable[[], T], otherwise: T) -> T:

@@ -5,6 +5,7 @@ later number is a hash of those bits, a stream and an index: no state, and nothi
 """
 
 from enum import IntEnum
+from functools import partial
 
 import jax
 import jax.numpy as jnp
@@ -42,6 +43,7 @@ def salt_of(key: Array) -> Array:
     return jax.random.key_data(key)[:2]
 
 
+@partial(jax.jit, static_argnums=1)  # so that each shape is traced once
 def bits(salt: Array, stream: Stream, index: Array) -> Array:
     """32 random bits for each index below 2**24."""
     return _mix(_mix((index.astype(jnp.uint32) | np.uint32(stream << 24)) ^ salt[0]) + salt[1])
@@ -51,6 +53,7 @@ def uniform(salt: Array, stream: Stream, index: Array) -> Array:
     return (bits(salt, stream, index) >> 8).astype(jnp.int32) * 2.0**-24
 
 
+@partial(jax.jit, static_argnums=1)
 def normal(salt: Array, stream: Stream, index: Array) -> Array:
     """Mean 0 and variance 1: the sum of four random bytes, a bell cut at 3.5 deviations."""
     word = bits(salt, stream, index)

@@ -11,7 +11,7 @@ from flax import struct
 from jax import Array
 
 from fantajax.arrays import hash_rng
-from fantajax.arrays.compile_hints import once, rarely
+from fantajax.arrays.compile_hints import once, rarely, traced_once
 from fantajax.arrays.hash_rng import Stream
 from fantajax.arrays.pytree import Node
 from fantajax.auction import valuation
@@ -265,6 +265,7 @@ class Auction(Node):
         least = self.opening_bid(state.table, state.player) * sale.buyer.any()
         return sale._replace(price=jnp.maximum(sale.price, least))
 
+    @traced_once
     def sell(self, state: AuctionState, bids: Array) -> tuple[AuctionState, Array, Sale]:
         """Settle the lot on every team's bid: the next state, the bids that counted, the sale."""
         held = ~state.done
@@ -312,6 +313,7 @@ class Auction(Node):
         places += jnp.append(0, unsold_so_far)[role_starts, None]
         return ranking[jnp.searchsorted(unsold_so_far, places, side="right")]
 
+    @traced_once
     def final_roster(self, state: AuctionState, team: Array | int) -> Array:
         """[roles, depth] a team's players once the auction is over, and NOBODY past its quotas."""
         bought = state.table.seen_from(team).roster(self.pool)

@@ -9,7 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from fantajax.arrays.compile_hints import once
+from fantajax.arrays.compile_hints import once, traced_once
 from fantajax.arrays.pytree import Node
 from fantajax.auction.bidder import View
 from fantajax.auction.game import Layout, Observation, is_discrete
@@ -64,6 +64,7 @@ class LotEncoder(Encoder):
 
     version: ClassVar[int | str] = 1
 
+    @traced_once
     def features(self, view: View) -> Array:
         """Credits are in budgets, slots in quotas, and points in `Auction.mean_value`."""
         auction, table, player, role = view.auction, view.table, view.player, view.role

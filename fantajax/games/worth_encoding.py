@@ -10,7 +10,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from fantajax.arrays.compile_hints import once, rarely
+from fantajax.arrays.compile_hints import once, rarely, traced_once
 from fantajax.auction.bidder import View
 from fantajax.auction.game import Layout, Observation, is_discrete
 from fantajax.auction.table import NOBODY
@@ -37,7 +37,7 @@ class Appraisal(NamedTuple):
     rate: Array  # credits per point: its spare credits over `to_win`
 
 
-@jax.jit  # so that it is traced once
+@traced_once
 def appraise(view: View) -> Appraisal:
     auction, table, player, role = view.auction, view.table, view.player, view.role
     slots, to_come, expected = table.ledger.slots, table.to_come, auction.expectations
@@ -92,7 +92,7 @@ def _edge_at(edge: Array, level: Array) -> Array:
     return jnp.where(edge > 0, multiple, 1) * edge + REACH * level
 
 
-@jax.jit
+@traced_once
 def _features(view: View, lot: Appraisal) -> Array:
     auction, table, player, role = view.auction, view.table, view.player, view.role
     pool, ledger, everyone = auction.pool, table.ledger, auction.opening.unsold

@@ -9,7 +9,7 @@ import numpy as np
 from jax import Array
 
 from fantajax.arrays import hash_rng
-from fantajax.arrays.compile_hints import once
+from fantajax.arrays.compile_hints import once, traced_once
 from fantajax.arrays.hash_rng import Stream
 from fantajax.auction.auction import Auction
 from fantajax.auction.bidder import Crowd, View
@@ -87,6 +87,7 @@ class LeagueRivals(Crowd):
     def start(self, auction: Auction, key: Array, news: Any) -> Tastes:
         return draw_tastes(hash_rng.salt_of(key), auction, self.styles, self.taste, self.cushion)
 
+    @traced_once
     def bids(self, view: View, tastes: Tastes) -> Array:
         spare, shopping = self.means(view, tastes)
         pace = tastes.roles[view.role] * spare / jnp.maximum(shopping.sum(0), 1)

@@ -9,7 +9,7 @@ import pandas as pd
 from jax import Array
 
 from fantajax.arrays import hash_rng
-from fantajax.arrays.compile_hints import either, once
+from fantajax.arrays.compile_hints import either, once, traced_once
 from fantajax.arrays.hash_rng import Stream
 from fantajax.auction.auction import LAST_RANK, MIDDLE_RANK, ROLE_RANKS, Auction, sort_players
 from fantajax.auction.bidder import View
@@ -79,6 +79,7 @@ class SeasonRivals(LeagueRivals):
         }
         return cls.create(auction, rules, **jax.device_put(numbers | arrays))
 
+    @traced_once
     def start(self, auction: Auction, key: Array, news: Any) -> Habits:  # type: ignore[override]
         tastes = super().start(auction, key, news)
         salt, team = tastes.salt, jnp.arange(auction.seats)
@@ -112,6 +113,7 @@ class SeasonRivals(LeagueRivals):
         """What the whole room thinks of him: the season's news, and gossip of its own."""
         return self.hearsay * news + self.gossip * hash_rng.normal(salt, Stream.GOSSIP, player)
 
+    @traced_once
     def bids(self, view: View, habits: Habits) -> Array:  # type: ignore[override]
         tastes, auction, slots = habits.tastes, view.auction, view.table.ledger.slots
         opinion = once(self._opinion(tastes.salt, view.player, view.news))
@@ -175,6 +177,7 @@ class SeasonRivals(LeagueRivals):
         appeal = jnp.where(margin >= 0, 1 / (1.0 + queue.place), margin)
         return jnp.where(view.callable_players, appeal, -jnp.inf).argmax()
 
+    @traced_once
     def remember(self, view: View, sale: Sale, habits: Habits) -> Habits:
         deputy, queue = view.auction.expectations.deputy[view.player], habits.queue
         on_offer = (deputy != NOBODY) & view.table.to_come.holds(deputy)

@@ -8,6 +8,7 @@ import numpy as np
 from jax import Array
 
 from fantajax.arrays import hash_rng
+from fantajax.arrays.compile_hints import traced_once
 from fantajax.arrays.hash_rng import Stream
 from fantajax.auction.auction import Auction
 from fantajax.auction.table import NOBODY
@@ -78,6 +79,7 @@ class SeasonScorer(Scorer):
         arrays = jax.device_put([np.asarray(x, np.float32) for x in numbers])
         return cls(forecast, expectations, worth, *arrays)
 
+    @traced_once
     def draw(self, key: Array) -> Errors:
         salt = hash_rng.salt_of(key)
 
@@ -100,6 +102,7 @@ class SeasonScorer(Scorer):
         squad = jax.tree.map(lambda x: x[roster], everyone)
         return squad._replace(presence=squad.presence * (roster != NOBODY))
 
+    @traced_once
     def score(self, roster: Array, truth: Errors) -> Array:
         return self.expectations.points(self.squad(roster, truth))
 

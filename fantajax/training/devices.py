@@ -21,7 +21,9 @@ LEAST_MAPPED = 3  # runs in one call: `vmap` over two saves less time than it ta
 
 # Lanes keep the cores busy. XLA would also split small loops among threads, which costs more than
 # the loops do, and sum a long batch as a tree, which it does not vectorise.
-CPU_OPTIONS: dict[str, Any] = {"xla_disable_hlo_passes": "cpu-parallel-task-assigner,tree_reduction_rewriter"}
+CPU_OPTIONS: dict[str, Any] = {
+    "xla_disable_hlo_passes": "cpu-parallel-task-assigner,tree_reduction_rewriter"
+}
 # At its highest level, LLVM unrolls a loop over 32 auctions whole, and then never vectorises it.
 OPTIMISATION_LEVEL = "xla_backend_optimization_level"
 

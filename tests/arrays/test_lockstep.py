@@ -1,3 +1,5 @@
+from functools import partial
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -39,6 +41,15 @@ CASES = {
     ),
     "no rule": lambda x, at: (jnp.sort(x, 0), x.at[at[1]].set(0), x.argmax(1), x.cumsum(2)),
     "one row set": lambda x, at: (x.at[:, at[1], at[0]].set(x[:, 0, 0]), SHARED.at[at[0]].set(1)),
+    "whole numbers set": lambda x, at: (9e3 * x).astype(jnp.int16).at[:, at[1]].set(-32000),
+    "whole numbers sorted": lambda x, at: [
+        jnp.sort((3 * x).astype(jnp.int32).ravel()[:count]) for count in (1, 2, 7, 64, 105)
+    ],
+    "sums that differ in a constant": lambda x, at: (
+        *(1 / (at * zero) for zero in (0.0, -0.0)),
+        *(x.sum(axis) + k for axis in (0, 1, 0) for k in (1, 2)),
+        *(jax.jit(jnp.add)(at, k) for k in (1, 1.0, True, 2)),
+    ),
     "keys": lambda x, at: jax.random.normal(jax.random.fold_in(jax.random.key(1), at[0]), (3,)),
     "hints": lambda x, at: rarely(at[0] > 0, lambda: once((x.sum(), at)), (x[0, 0, 0], -at)),
     "branches": lambda x, at: jax.lax.cond(at[0] > 0, jax.nn.relu, jnp.negative, x),
@@ -66,6 +77,13 @@ def test_the_axes_are_as_given_and_the_results_have_theirs_last():
         [4, 106],
         [8, 110],
     ]
+
+
+def test_a_repeated_sum_is_traced_once():
+    def twice(x, at):
+        return jnp.exp(x[at[0]]) * jnp.exp(x[at[0]])
+
+    assert str(jax.make_jaxpr(partial(in_lockstep, twice))(TABLES, PLACES)).count("= exp") == 1
 
 
 def test_what_is_rare_stays_a_branch_under_a_further_vmap():

@@ -20,6 +20,7 @@ from lib.benchmark.timing import Figure, time_to_reach
 
 AUCTIONS = 1280  # a seed, in a trial and in the race
 SEEDS, EVALUATIONS = 4, 10
+RACE_EVALUATIONS = 40  # one after each of our rounds
 Settings = dict[str, Any]
 Curves = tuple[np.ndarray, np.ndarray]  # seconds, and [evaluations, runs] validation scores
 
@@ -121,7 +122,7 @@ def race(repeats: int) -> Iterator[Figure]:
     yield Figure("pacing's score", level)
     for name, side in SIDES.items():
         best = max(_search(name), key=lambda trial: trial.score)
-        seconds, scores = side.curves(best.variant, [best.run] * SEEDS, EVALUATIONS)
+        seconds, scores = side.curves(best.variant, [best.run] * SEEDS, RACE_EVALUATIONS)
         times[name], lengths[name] = time_to_reach(level, seconds, scores), seconds[-1]
         yield Figure(f"{name}: best mean score of {best.variant | best.run}", scores.mean(1).max())
         yield Figure(f"{name}: seconds to reach pacing", times[name])

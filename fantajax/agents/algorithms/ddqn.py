@@ -82,7 +82,7 @@ class DDQN(Agent):
     """Widths of the hidden layers."""
     reward_scale: float = setting(0.2, low=1e-9)
     """Rewards are multiplied by this before learning."""
-    learning_rate: float = setting(0.0013)
+    learning_rate: float = setting(0.0009)
     """At the start of training."""
     shaping: float = shaping_weight(0.8)
     """The weight in the rewards of the encoding's potential, if it has one."""
@@ -100,7 +100,7 @@ class DDQN(Agent):
     """Transitions kept."""
     updates_per_step: float = setting(0.006, high=MAX_UPDATES_PER_STEP, traced=False)
     """Updates per lot played."""
-    tau: float = setting(0.15, high=1)
+    tau: float = setting(0.3, high=1)
     """The target network moves this far toward the online one at each update."""
     epsilon_start: float = setting(0.6, high=1)
     """The chance of a random legal action, at first."""
