@@ -251,7 +251,7 @@ def _bitonic_sort(columns: Array) -> Array:
     row, levels = jnp.arange(len(columns)), range(1, (len(columns) - 1).bit_length() + 1)
     flips = [x for k in levels for x in (2**k - 1, *(2**j for j in reversed(range(k - 1))))]
 
-    def exchange(columns: Array, flip: Array) -> tuple[Array, None]:
+    def exchange(columns: Array, flip: Any) -> tuple[Array, None]:
         partner = jnp.where(row ^ flip < len(row), row ^ flip, row)
         others = columns.at[partner].get(mode="promise_in_bounds")
         low, high = jnp.minimum(columns, others), jnp.maximum(columns, others)
