@@ -42,7 +42,8 @@ class Trainer:
         self.shifts = shifts = Shifts(len(seeds), self.agent.lockstep * game.horizon)
         lanes, blank = shifts.lanes, jax.device_get(self.evaluator.game.blank_observation())
         initialise = lanes.map(partial(steps.init, blank=blank), 2, cpu_options=QUICK_COMPILE)
-        init = initialise.trace(*lanes.shapes_for((jax.tree.map(np.float32, self.agent), 0)))
+        one_run = jax.tree.map(np.float32, self.agent), np.int32(0)
+        init = initialise.trace(*lanes.shapes_for(one_run))
 
         shapes = lanes.shapes_of(init.out_info)
         size = len(shifts.runs) * sum(x.size * x.dtype.itemsize for x in jax.tree.leaves(shapes))
