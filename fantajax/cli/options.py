@@ -231,7 +231,7 @@ def parse(options: type[T], arguments: Sequence[str], command: str, default: Any
         args=words,
         prog=f"fantajax {command}",
         default=default or tyro.MISSING_NONPROP,
-        config=(tyro.conf.HelptextFromCommentsOff,),  # reading the source is half of its time
+        config=(tyro.conf.HelptextFromCommentsOff,),  # spares tokenising the source
     )
 
 

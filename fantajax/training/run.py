@@ -198,19 +198,22 @@ class _Run:
 
     def _make_trainer(self) -> Trainer:
         training = self.training
-        game: Game = self.game
         if training.leagues and not training.holds_out_leagues:
-            evaluator = self._start_evaluator(game)  # it compiles while the leagues are built
-            game = training.leagues.game(self.game)
+            evaluator = self._start_evaluator(self.game)  # it compiles while the leagues are built
+            game = self._training_game()
         else:
-            if training.varied:
-                game = (training.leagues.game if training.leagues else varied_leagues)(self.game)
+            game = self._training_game()
             evaluator = self._start_evaluator(game)
         if training.self_play:
             # `rival` is no visitor: the game's own rooms are in the population already.
             baselines = tuple(make_baseline(x, self.game) for x in self.sparring if x != "rival")
             return SelfPlay(self.agents, self.seeds, game, baselines, evaluator)
         return Trainer(self.agents, self.seeds, game, evaluator)
+
+    def _training_game(self) -> Game:
+        if self.training.leagues:
+            return self.training.leagues.game(self.game)
+        return varied_leagues(self.game) if self.training.varied else self.game
 
     def _start_evaluator(self, game: Game) -> Evaluator:
         evaluator = Evaluator(self.agents, game)
